@@ -1,0 +1,142 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mugen/internal/chat"
+)
+
+// settings is what the environment asks for.
+type settings struct {
+	dir, work, rules      string
+	pick, compactor       chat.Pick
+	jobs                  int // 0 leaves it to the backend
+	api, sync, plain      bool
+	noColor               bool
+	claude, ssh           string
+	transcripts, debugDir string
+	maxTokens             int
+	webSearch             string // the API's tool type; empty if searching is off
+	apiKey, baseURL       string
+}
+
+// A variable is one setting. An empty value counts as unset.
+type variable struct {
+	name, fallback string
+	set            func(value string) error
+}
+
+// variables lists the settings in the order they are read.
+func (s *settings) variables() []variable {
+	return []variable{
+		{"MUGEN_DIR", "~/.mugen", path(&s.dir)},
+		{"MUGEN_WORK", "", path(&s.work)},
+		{"MUGEN_RULES", "", path(&s.rules)},
+		{"MUGEN_PICK", "opus-5.5:medium:slow", pick(&s.pick, "medium")},
+		{"MUGEN_COMPACTOR", "haiku-5.5:high:slow", pick(&s.compactor, "high")},
+		{"MUGEN_JOBS", "", number(&s.jobs, 256)},
+		{"MUGEN_WIRE", "claude", either(&s.api, "claude", "api")},
+		{"MUGEN_CLAUDE", "claude", text(&s.claude)},
+		{"MUGEN_SSH", "ssh", text(&s.ssh)},
+		{"MUGEN_TRANSCRIPTS", "chat", oneOf(&s.transcripts, "chat", "all", "none")},
+		{"MUGEN_DEBUG_DIR", "", path(&s.debugDir)},
+		{"MUGEN_SYNC", "1", either(&s.sync, "0", "1")},
+		{"MUGEN_PLAIN", "0", either(&s.plain, "0", "1")},
+		{"NO_COLOR", "", func(string) error { s.noColor = true; return nil }},
+		{"MUGEN_MAX_TOKENS", "64000", number(&s.maxTokens, 128_000)},
+		{"MUGEN_WEB_SEARCH", "web_search_20260318", s.setWebSearch},
+		{"ANTHROPIC_API_KEY", "", text(&s.apiKey)},
+		{"ANTHROPIC_BASE_URL", "", text(&s.baseURL)},
+	}
+}
+
+// load reads the environment. A bad value is an error that names its variable.
+func (s *settings) load() error {
+	for _, v := range s.variables() {
+		value := strings.TrimSpace(os.Getenv(v.name))
+		if value == "" {
+			value = v.fallback
+		}
+		if value == "" {
+			continue
+		}
+		if err := v.set(value); err != nil {
+			return fmt.Errorf("%s: %w", v.name, err)
+		}
+	}
+	if s.work == "" {
+		s.work = filepath.Join(s.dir, "work")
+	}
+	if s.rules == "" {
+		s.rules = filepath.Join(s.dir, "rules.md")
+	}
+	return nil
+}
+
+func (s *settings) setWebSearch(value string) error {
+	switch value = strings.ToLower(value); {
+	case value == "off":
+	case strings.HasPrefix(value, "web_search_"):
+		s.webSearch = value
+	default:
+		return fmt.Errorf("%q is neither off nor a tool type such as web_search_20260318", value)
+	}
+	return nil
+}
+
+func text(into *string) func(string) error {
+	return func(value string) error { *into = value; return nil }
+}
+
+func path(into *string) func(string) error {
+	return func(value string) (err error) {
+		if value == "~" || strings.HasPrefix(value, "~/") {
+			home, err := os.UserHomeDir()
+			if err != nil {
+				return errors.New("HOME is not set: set it, or give a full path")
+			}
+			value = home + value[1:]
+		}
+		*into, err = filepath.Abs(value)
+		return err
+	}
+}
+
+func pick(into *chat.Pick, effort chat.Effort) func(string) error {
+	return func(value string) (err error) {
+		*into, err = chat.ParsePick(value, chat.Pick{Effort: effort})
+		return err
+	}
+}
+
+func number(into *int, most int) func(string) error {
+	return func(value string) (err error) {
+		if *into, err = strconv.Atoi(value); err != nil || *into < 1 || *into > most {
+			return fmt.Errorf("%q is not a whole number from 1 to %d", value, most)
+		}
+		return nil
+	}
+}
+
+func oneOf(into *string, choices ...string) func(string) error {
+	return func(value string) error {
+		if *into = strings.ToLower(value); !slices.Contains(choices, *into) {
+			return fmt.Errorf("%q is not one of %s", value, strings.Join(choices, ", "))
+		}
+		return nil
+	}
+}
+
+func either(into *bool, no, yes string) func(string) error {
+	return func(value string) error {
+		err := oneOf(&value, no, yes)(value)
+		*into = value == yes
+		return err
+	}
+}

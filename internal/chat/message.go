@@ -1,0 +1,99 @@
+// Package chat holds the words that every other package shares: a Message of
+// the log, a Span and Node of the tree, the Pick of a model, and the rules for
+// measuring and cutting text. It touches no file and no clock.
+package chat
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Kind says who or what a message came from. Its values are the log's spellings.
+type Kind string
+
+// The kinds of message.
+const (
+	User  Kind = "user" // the user's own words, and nobody else's
+	Reply Kind = "unii" // mugen's reply
+	Tool  Kind = "tool" // a tool call: the name, a space, the input as JSON
+	Echo  Kind = "echo" // a call's result
+	Work  Kind = "work" // an agent's report
+	Note  Kind = "note" // something mugen itself has to say
+)
+
+// Kinds lists every Kind.
+var Kinds = []Kind{User, Reply, Tool, Echo, Work, Note}
+
+// MaxMessageBytes is the longest text that the user may send.
+const MaxMessageBytes = 16 << 20
+
+// ErrorPrefix opens the echo of a call that failed.
+const ErrorPrefix = "error: "
+
+// A Message is an entry of the chat's log or of an agent's.
+//
+// The chat's log keeps a long text as several pages, each with an id of its
+// own. A Message is either one such page or, where Pages is set, the whole.
+type Message struct {
+	ID     int
+	Kind   Kind
+	Text   string
+	Date   time.Time
+	Images []string // file names in docs/images
+
+	Line     string // if set, stands for the message in the tree
+	Of       int    // in an echo, the id of its call; 0 if unknown
+	Act      string // names the waiting message that this delivered
+	Imported bool
+
+	More  bool // a page: the text goes on in the next id
+	Pages int  // a whole message: how many ids it takes
+}
+
+// End returns the first id after m.
+func (m Message) End() int { return m.ID + max(m.Pages, 1) }
+
+// Label returns the kind as the model reads it: imported replies and calls
+// were another assistant's.
+func (m Message) Label() string {
+	if m.Imported && (m.Kind == Reply || m.Kind == Tool) {
+		return "ai"
+	}
+	return string(m.Kind)
+}
+
+// Shown returns m as the model reads it: label, text and a line per image.
+func (m Message) Shown() string {
+	shown := m.Label() + ": " + m.Text
+	for _, name := range m.Images {
+		shown += "\n" + ImageMarker(name)
+	}
+	return shown
+}
+
+// Call splits a Tool message into the tool's name and its JSON input.
+func (m Message) Call() (name, input string) {
+	name, input, _ = strings.Cut(m.Text, " ")
+	if rest, ok := strings.CutPrefix(name, "mcp__mugen__"); ok {
+		name = rest
+	}
+	return name, input
+}
+
+// ImageMarker returns the line that stands for a stored image.
+func ImageMarker(name string) string { return fmt.Sprintf("[image docs/images/%s]", name) }
+
+// An Image is a picture that a model can be sent.
+type Image struct {
+	MediaType string // image/png, image/jpeg, image/gif or image/webp
+	Data      []byte
+}
+
+// An Import is the stretch [From, To) of the log that was brought in from
+// other programs' histories.
+type Import struct {
+	From, To    int
+	Source      string    // such as "Claude Code, ChatGPT"; may be empty
+	First, Last time.Time // the range of its original dates
+}

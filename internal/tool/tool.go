@@ -1,0 +1,67 @@
+// Package tool says what a tool is. Its subpackages hold mugen's own: computer
+// works on files and runs commands, and lookup reads the chat's memory.
+package tool
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"mugen/internal/model"
+)
+
+// A Tool is something that the model can call.
+type Tool struct {
+	model.ToolSpec
+	// Run returns promptly once ctx is done, with what it has. Its text is at
+	// most about a page (chat.PageChars). It may be called concurrently.
+	Run func(ctx context.Context, call Call) Result
+}
+
+// A Call is one use of a tool.
+type Call struct {
+	Input json.RawMessage // a JSON object
+	// Workspace names the caller's work dir: MainWorkspace, or an agent's name.
+	Workspace string
+	// Output, if not nil, is given the last few KB of a running command's
+	// output, at most some twenty times a second. Each replaces the one before.
+	Output func(tail string)
+}
+
+// MainWorkspace is the chat's own work dir.
+const MainWorkspace = "main"
+
+// Result is what a call comes to.
+type Result = model.ToolResult
+
+// ErrCut is the cause of a call's cancelled context when the user wants its
+// result now. Any other cancellation is a stop.
+var ErrCut = errors.New("cut by the user")
+
+// Failf returns a failed result.
+func Failf(format string, args ...any) Result {
+	return Result{Text: fmt.Sprintf(format, args...), Failed: true}
+}
+
+// Typed returns a Tool's Run that decodes the input for run.
+func Typed[Input any](run func(context.Context, Call, Input) Result) func(context.Context, Call) Result {
+	return func(ctx context.Context, call Call) Result {
+		var input Input
+		err := json.Unmarshal(call.Input, &input)
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+			return Failf("%s cannot be this %s: see the tool's schema.", wrong.Field, wrong.Value)
+		} else if err != nil {
+			return Failf("Bad input: %v.", err)
+		}
+		return run(ctx, call, input)
+	}
+}
+
+// A Link is the state of something that tools are reached through: a device or
+// an MCP server.
+type Link struct {
+	Name  string
+	Up    bool
+	State string // for people: "12 tools", "connecting", or why it is down
+}
