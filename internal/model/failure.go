@@ -37,3 +37,11 @@ func CauseOf(err error) Cause {
 	}
 	return Unavailable
 }
+
+// Until returns when it makes sense to ask again after err; zero if unknown.
+func Until(err error) time.Time {
+	if f, ok := errors.AsType[*Failure](err); ok {
+		return f.Until
+	}
+	return time.Time{}
+}
