@@ -1,0 +1,227 @@
+package claudecode
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+
+	"mugen/internal/chat"
+	"mugen/internal/model"
+	"mugen/internal/proc"
+)
+
+const (
+	hookWait    = 30 * time.Second // for a finished process's hooks
+	quietWait   = 2 * time.Second  // for one that has none
+	drainWait   = time.Second      // for a pipe that a hook's child holds open
+	rewindLimit = 10 * time.Second
+	maxRewinds  = 1000 // bounds whatever a process accumulates
+)
+
+// A process is one `claude -p`. One goroutine at a time has the use of it, and
+// ends that with finish or kill.
+type process struct {
+	setup    setup
+	silence  time.Duration
+	debugLog string
+	args     []string
+	rewinds  int
+
+	events    chan event // closed when the output has ended
+	stdin     *os.File
+	stdout    *os.File
+	child     *proc.Process
+	complaint tail // of stderr
+
+	life     context.Context
+	kill     context.CancelFunc // ends the process at once; does not block
+	finished chan struct{}      // closed when no one listens any more
+}
+
+func (p *process) start(life context.Context, cmd *exec.Cmd, groups *proc.Groups) error {
+	childIn, stdin, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer childIn.Close()
+	stdout, childOut, err := os.Pipe()
+	if err != nil {
+		return errors.Join(err, stdin.Close())
+	}
+	defer childOut.Close()
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = childIn, childOut, &p.complaint
+	if p.child, err = groups.Start(cmd); err != nil {
+		return errors.Join(err, stdin.Close(), stdout.Close())
+	}
+	p.args, p.stdin, p.stdout = cmd.Args, stdin, stdout
+	p.events, p.finished = make(chan event, 256), make(chan struct{})
+	p.life, p.kill = context.WithCancel(life)
+	return nil
+}
+
+// supervise returns when the process has exited and its output is read. What a
+// hook left running in the background is not ended with it.
+func (p *process) supervise() {
+	var reading sync.WaitGroup
+	reading.Go(p.read)
+	spare := context.AfterFunc(p.life, p.child.Stop)
+	_ = p.child.Wait()
+	spare()
+	_ = p.stdout.SetReadDeadline(time.Now().Add(drainWait))
+	reading.Wait()
+	p.stdin.Close()
+	p.stdout.Close()
+	p.kill()
+}
+
+// read answers what needs no conversation, and passes the other events on.
+func (p *process) read() {
+	defer close(p.events)
+	lines := bufio.NewReaderSize(p.stdout, 64<<10)
+	for {
+		line, err := lines.ReadBytes('\n')
+		if e, ok := parseEvent(line); ok && !p.answer(e) {
+			select {
+			case p.events <- e:
+			case <-p.finished:
+			case <-p.life.Done():
+			}
+		}
+		if err != nil {
+			return
+		}
+	}
+}
+
+// send writes one line. It is safe for concurrent use. A process that does not
+// take the line is killed, which its user learns from the end of the events.
+func (p *process) send(message any) {
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(message)
+	if err == nil {
+		_ = p.stdin.SetWriteDeadline(time.Now().Add(p.silence))
+		_, err = p.stdin.Write(line.Bytes())
+	}
+	if err != nil && !errors.Is(err, os.ErrClosed) {
+		p.kill()
+	}
+}
+
+// control sends a request and waits for its response, skipping other events.
+func (p *process) control(ctx context.Context, request object, limit time.Duration) (controlResponse, error) {
+	id := uuid.NewString()
+	p.send(object{"type": "control_request", "request_id": id, "request": request})
+	timeout := time.After(limit)
+	for {
+		select {
+		case e, open := <-p.events:
+			if !open {
+				return controlResponse{}, errDied
+			}
+			if e.Type == "control_response" && e.Response.RequestID == id {
+				return e.Response, nil
+			}
+		case <-timeout:
+			return controlResponse{}, silent(limit)
+		case <-ctx.Done():
+			return controlResponse{}, ctx.Err()
+		}
+	}
+}
+
+// greet waits until the process is ready, and checks who would pay. A version
+// that does not know the request is ready too, once it has said so.
+func (p *process) greet(ctx context.Context, limit time.Duration) error {
+	reply, err := p.control(ctx, object{"subtype": "initialize"}, limit)
+	if err != nil {
+		return err
+	}
+	return checkKeySource(reply.Response.Account.APIKeySource)
+}
+
+// rewound takes back the messages from first to last and returns p, as good as
+// new. If that cannot be done, it lets the process go and returns nil.
+func (p *process) rewound(first, last string) *process {
+	if p.rewinds++; p.rewinds < maxRewinds {
+		request := object{"subtype": "rewind_conversation", "target_message_uuid": first, "last_seen_user_message_uuid": last}
+		if reply, _ := p.control(p.life, request, min(rewindLimit, p.silence)); reply.Response.Rewound {
+			return p
+		}
+	}
+	p.finish()
+	return nil
+}
+
+// finish lets the process save its transcript, run its hooks and exit, and
+// kills it if it lingers. It does not block.
+func (p *process) finish() {
+	close(p.finished)
+	p.stdin.Close()
+	wait := hookWait
+	if p.setup.quiet {
+		wait = quietWait
+	}
+	lingering := time.AfterFunc(min(wait, p.silence), p.kill)
+	context.AfterFunc(p.life, func() { lingering.Stop() })
+}
+
+// retire finishes a process that was on the shelf, which has nothing worth a log.
+func (p *process) retire() {
+	if p.debugLog != "" {
+		context.AfterFunc(p.life, func() { os.Remove(p.debugLog) })
+	}
+	p.finish()
+}
+
+// epitaph says how a process ended whose events have.
+func (p *process) epitaph() string {
+	p.kill()
+	return p.complaint.explain(p.child.Wait())
+}
+
+func (p *process) died() error {
+	return fmt.Errorf("%w: %w", errDied, failf(model.Unavailable, "Claude Code ended unexpectedly (%s)", p.epitaph()))
+}
+
+// A tail keeps the end of what is written to it.
+type tail struct {
+	mu   sync.Mutex
+	text string
+}
+
+func (t *tail) Write(b []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.text = strings.Clone(chat.TailChars(t.text+string(b), 2000))
+	return len(b), nil
+}
+
+func (t *tail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.text
+}
+
+// explain says how a program ended, in its own words if it had any.
+func (t *tail) explain(exit error) string {
+	how := "it exited"
+	if exit != nil {
+		how = exit.Error()
+	}
+	if said := sentence(t.String()); said != "" {
+		return how + ": " + said
+	}
+	return how
+}
