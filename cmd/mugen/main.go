@@ -35,6 +35,7 @@ func rootCommand() *cobra.Command {
 	}
 	root.AddCommand(
 	// subcommands
+		loginCommand(s), logoutCommand(s),
 	)
 	return root
 }
