@@ -46,7 +46,7 @@ var samples = []struct{ name, source, want string }{
 	{"quotes", "> a\n>\n> - b\n> > c", "▎ a\n▎\n▎ • b\n▎ ▎ c"},
 	{"rule", "a\n\n* * *", "a\n\n" + strings.Repeat("─", 26)},
 	{"code", "````md\n```\n\t*a*\n````\nb", "╭─ md\n│ ```\n│     *a*\n╰─\nb"},
-	{"code in an item", "1. a\n   ```\n   - b\n   ```\n   c", "1. a\n   ╭─\n   │ - b\n   ╰─\n   c"},
+	{"code in an item", "1. a\n   ```\n   \t- b\n   ```\n   c", "1. a\n   ╭─\n   │     - b\n   ╰─\n   c"},
 	{"code in a quote", "> ~~~\n> a\nb", "▎ ╭─\n▎ │ a\nb"},
 	{"indented code", "a\n\n    *b* - c\n    - d", "a\n\n    *b* - c\n    - d"},
 	{"CRLF", "```\r\na\r\n```\r\n- b\r\n", "╭─\n│ a\n╰─\n• b"},

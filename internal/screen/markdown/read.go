@@ -90,7 +90,6 @@ func (l line) continues(before line) bool {
 }
 
 func (f *format) read(source flow.Line) line {
-	source.Text = styled.ExpandTabs(source.Text, 0)
 	l := line{source, f.last.kind, f.last.margin.hanging()}
 	switch {
 	case source.Rest && l.kind != code && l.kind != indented:
@@ -110,11 +109,15 @@ func (f *format) read(source flow.Line) line {
 
 func (f *format) readFenced(source string) line {
 	l := line{kind: code, margin: f.last.margin.hanging()}
-	var inside bool
-	if l.Text, inside = l.margin.strip(source); !inside {
+	if strings.HasPrefix(source, "\t") { // the tab may be the margin
+		source = styled.ExpandTabs(source, 0)
+	}
+	text, inside := l.margin.strip(source)
+	if !inside {
 		f.fence = fence{}
 		return f.readBlock(source)
 	}
+	l.Text = styled.ExpandTabs(text, 0)
 	if mark := strings.Trim(l.Text, " "); strings.HasPrefix(mark, f.fence.mark) &&
 		strings.Trim(mark, mark[:1]) == "" && !strings.HasPrefix(l.Text, "    ") {
 		f.fence, l.kind = fence{}, fenceClose
@@ -134,6 +137,7 @@ func (c *fence) isDiff() bool { return c.language == "diff" || c.language == "pa
 
 func (f *format) readBlock(source string) line {
 	var l line
+	source = styled.ExpandTabs(source, 0)
 	l.margin, l.Text = splitMargin(source)
 	switch mark := fenceMark(l.Text); {
 	case l.Text == "" && !l.margin.hasItem():
