@@ -36,10 +36,14 @@ func Lines(language string, code []string, theme *styled.Theme) []styled.Line {
 	}
 	lines := make([]styled.Line, len(code))
 	row, column := 0, 0 // where the tokens have got to
-	for _, token := range tokens {
-		for part := range strings.Lines(token.Value) {
+	for len(tokens) > 0 {
+		style, run := styleOf(tokens[0].Type, theme), ""
+		for len(tokens) > 0 && styleOf(tokens[0].Type, theme) == style {
+			run, tokens = run+tokens[0].Value, tokens[1:]
+		}
+		for part := range strings.Lines(run) {
 			text, ends := strings.CutSuffix(part, "\n")
-			lines[row], column = lines[row].Add(text, styleOf(token.Type, theme)), column+len(text)
+			lines[row], column = lines[row].Add(text, style), column+len(text)
 			if ends {
 				row, column = row+1, 0
 			}
@@ -91,8 +95,8 @@ func styleOf(t chroma.TokenType, theme *styled.Theme) styled.Style {
 	return theme.Plain
 }
 
-// lexers is the registry of the packed languages, in which a lexer finds those
-// that it embeds, and the same by each of their names.
+// lexers has the packed lexers by each of their names. They share a registry,
+// in which one finds those that it embeds.
 var lexers = sync.OnceValue(func() map[string]chroma.Lexer {
 	files, err := zip.NewReader(strings.NewReader(archive), int64(len(archive)))
 	if err != nil {
@@ -109,6 +113,10 @@ var lexers = sync.OnceValue(func() map[string]chroma.Lexer {
 				byName[name] = lexer
 			}
 		}
+	}
+	// JSON's own lexer cannot start in the middle of an object.
+	for _, name := range []string{"json", "jsonc", "jsonl"} {
+		byName[name] = byName["javascript"]
 	}
 	return byName
 })

@@ -32,6 +32,7 @@ func TestColours(t *testing.T) {
 		{"golang", "x := `a\nb`", theme.String},
 		{"PY", "x = 12", theme.Number},
 		{"sh", "ls # all", theme.Comment},
+		{"json", `1}, "b": "c"`, theme.String},
 		{"ts", "return", theme.Keyword},
 		{"html", "<script>let x = 1 </script><b", theme.Function},
 		{"nothing-known", "return", theme.Plain},

@@ -29,7 +29,11 @@ var paragraphParser = sync.OnceValue(func() parser.Parser {
 
 // inline returns the lines of a paragraph: at least one.
 func inline(source string, style styled.Style, theme *styled.Theme) []styled.Line {
-	w := inlineWriter{theme: theme, source: []byte(strings.TrimSpace(source))}
+	source = strings.TrimSpace(source)
+	if !strings.ContainsAny(source, "*_~`[<&\\\n") {
+		return []styled.Line{styled.Text(source, style)}
+	}
+	w := inlineWriter{theme: theme, source: []byte(source)}
 	w.children(paragraphParser().Parse(text.NewReader(w.source)), style)
 	w.endLine()
 	return w.lines

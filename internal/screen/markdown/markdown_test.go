@@ -117,6 +117,16 @@ func TestLongBlocks(t *testing.T) {
 	}
 }
 
+func TestACommentIsNotCutInTwo(t *testing.T) {
+	comment := "/*\n" + strings.Repeat("for ever\n", 100) + "*/\n"
+	for _, row := range layout("```c\n"+strings.Repeat(comment, 3), 20)[1:] {
+		scr := uv.NewScreenBuffer(20, 1)
+		if row.Draw(scr, 0, 0, 20); scr.CellAt(2, 0).Style != theme.Comment {
+			t.Fatalf("%q is not shown as a comment", row)
+		}
+	}
+}
+
 // FuzzLayout repeats a text until it takes several pieces.
 func FuzzLayout(f *testing.F) {
 	for i, s := range samples {

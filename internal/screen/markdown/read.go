@@ -48,8 +48,9 @@ type format struct {
 type fence struct {
 	mark     string // empty outside of one
 	language string
-	inString bool // probably inside a string of several lines
 	diff     diff.Format
+	// Whether a string or a comment of several lines is open, at a guess.
+	inString, inComment bool
 }
 
 // Format returns the format for a new Markdown text.
@@ -58,8 +59,8 @@ func Format() flow.Format { return new(format) }
 // Cutting a paragraph can part a pair of emphasis marks, cutting code can part
 // a string or comment, and the parts of a table get their own column widths.
 const (
-	codePiece  = 3 * flow.SmallPiece
-	largePiece = 8 * flow.SmallPiece
+	codePiece  = 4 * flow.SmallPiece
+	prosePiece = 8 * flow.SmallPiece
 	tablePiece = 16 * flow.SmallPiece
 )
 
@@ -68,9 +69,9 @@ func (f *format) Seam(source flow.Line) int {
 	switch next := ahead.read(source); {
 	case next.kind == tableRule, next.kind == tableRow:
 		return tablePiece
-	case next.kind == prose && next.continues(f.last), next.kind == code && f.fence.inString:
-		return largePiece
-	case next.kind == code && f.last.Text != "":
+	case next.kind == prose && next.continues(f.last):
+		return prosePiece
+	case next.kind == code && (f.fence.inString || f.fence.inComment):
 		return codePiece
 	}
 	return flow.SmallPiece
@@ -128,9 +129,13 @@ func (f *format) readFenced(source string) line {
 func (c *fence) read(l flow.Line) {
 	if c.isDiff() {
 		c.diff.Read(l)
-	} else if (strings.Count(l.Text, "`")+strings.Count(l.Text, `"""`))%2 == 1 {
+		return
+	}
+	if (strings.Count(l.Text, "`")+strings.Count(l.Text, `"""`))%2 == 1 {
 		c.inString = !c.inString
 	}
+	opens := strings.HasPrefix(strings.TrimLeft(l.Text, " "), "/*")
+	c.inComment = (c.inComment || opens) && !strings.Contains(l.Text, "*/")
 }
 
 func (c *fence) isDiff() bool { return c.language == "diff" || c.language == "patch" }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	uv "github.com/charmbracelet/ultraviolet"
+	"github.com/charmbracelet/x/ansi"
 
 	"mugen/internal/screen/styled"
 )
@@ -82,6 +83,20 @@ func TestNoColorHasNoColours(t *testing.T) {
 		}
 		if style := value.Interface().(styled.Style); style.Fg != nil || style.Bg != nil {
 			t.Errorf("%s has a colour", field.Name)
+		}
+	}
+}
+
+func TestDiffsStayReadableInSixteenColours(t *testing.T) {
+	unknown, dark, light := styled.NewTheme(false), styled.NewTheme(false), styled.NewTheme(false)
+	dark.SetDark(true)
+	light.SetDark(false)
+	for _, theme := range []*styled.Theme{unknown, dark, light} {
+		for want, style := range map[ansi.BasicColor]styled.Style{ansi.Green: theme.Added, ansi.Red: theme.Removed} {
+			fg, bg := ansi.Convert16(style.Fg), ansi.Convert16(style.Bg)
+			if bg%8 != want || fg != ansi.Black && fg != ansi.BrightWhite {
+				t.Errorf("%v becomes %d on %d", style, fg, bg)
+			}
 		}
 	}
 }

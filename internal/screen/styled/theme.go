@@ -49,21 +49,26 @@ type Theme struct {
 	noColor bool
 }
 
-// palette holds the colours that depend on the terminal's background. All are
-// among the 256, chosen to stay readable when reduced to 16.
+// palette holds the colours that depend on the terminal's background. They
+// are chosen to stay readable when reduced to 256 or 16.
 type palette struct {
-	dim, rule, accent, blue, violet, amber, green, red ansi.IndexedColor
-	diffText, added, removed                           ansi.IndexedColor
-	band                                               color.Color
+	dim, rule, accent, blue, violet, amber, green, red, diffText ansi.IndexedColor
+
+	added, removed, band color.Color // backgrounds
 }
+
+var (
+	darkGreen = color.RGBA{0x12, 0x42, 0x1c, 0xff}
+	darkRed   = color.RGBA{0x52, 0x14, 0x18, 0xff}
+)
 
 // NewTheme returns a theme that is readable on any background. With noColor it
 // uses attributes alone.
 func NewTheme(noColor bool) *Theme {
 	t := &Theme{noColor: noColor}
 	t.paint(palette{
-		dim: 243, rule: 243, accent: 31, blue: 32, violet: 134, amber: 136, green: 29, red: 167,
-		diffText: 255, added: 22, removed: 52,
+		dim: 243, rule: 243, accent: 30, blue: 32, violet: 134, amber: 136, green: 64, red: 167,
+		diffText: 255, added: darkGreen, removed: darkRed,
 	})
 	return t
 }
@@ -73,13 +78,13 @@ func (t *Theme) SetDark(dark bool) {
 	if dark {
 		t.paint(palette{
 			dim: 246, rule: 240, accent: 80, blue: 75, violet: 176, amber: 179, green: 114, red: 203,
-			diffText: 255, added: 22, removed: 52, band: ansi.IndexedColor(236),
+			diffText: 255, added: darkGreen, removed: darkRed, band: ansi.IndexedColor(236),
 		})
 		return
 	}
 	t.paint(palette{
 		dim: 242, rule: 248, accent: 30, blue: 25, violet: 90, amber: 130, green: 28, red: 160,
-		diffText: 234, added: 194, removed: 224, band: ansi.IndexedColor(254),
+		diffText: 234, added: ansi.IndexedColor(194), removed: ansi.IndexedColor(224), band: ansi.IndexedColor(254),
 	})
 }
 

@@ -89,7 +89,7 @@ func (l *list) gapRows(k key, look flow.Look) []styled.Line {
 	}
 	if m.Imported && len(rows) > 0 {
 		const tag = "imported"
-		margin := styled.Spaces(min(look.Width, block.Farthest) - len(tag)).Add(tag, look.Dim)
+		margin := styled.Spaces(min(look.Width, block.Farthest)-len(tag)).Add(tag, look.Dim)
 		rows[len(rows)-1] = styled.Line{}.Indent(margin).Truncate(look.Width)
 	}
 	return rows

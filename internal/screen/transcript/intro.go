@@ -44,7 +44,7 @@ func (t *Transcript) placeIntro() {
 		k = t.list.next(k)
 	}
 	if k.compare(t.intro.home) < 0 {
-		k.rank--
+		k = key{at: k.at, rank: k.rank - k.rank%2} // just before it
 		t.moveIntro(k)
 		t.view.top, t.view.pinned = place{key: k}, true
 	}

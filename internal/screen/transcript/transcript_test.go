@@ -154,6 +154,13 @@ func TestIntroSharesTheFirstScreen(t *testing.T) {
 	}
 }
 
+func TestIntroComesBeforeEarlierWarnings(t *testing.T) {
+	r := newRig(t, 30, 10)
+	r.Error("damage")
+	r.Intro("title")
+	r.wantText("title\n\n✗ damage")
+}
+
 func TestClickNamesAHit(t *testing.T) {
 	r := newRig(t, 40, 10)
 	hits := []search.Hit{{ID: 7, Snippet: "seven"}, {ID: 8, Agent: "Ann", Snippet: "eight"}}
