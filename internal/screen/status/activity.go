@@ -25,7 +25,7 @@ const agentRows = 3
 // limit can last for days, so it stands still.
 func Animated(s hub.Status) bool {
 	moves := func(a hub.Activity) bool {
-		return a.Phase != hub.Idle && a.Phase != hub.AwaitingLimit && a.Phase != hub.Queued
+		return a.Phase != hub.Idle && a.Phase != hub.AwaitingLimit && (a.Phase != hub.Queued || a.Agent == "")
 	}
 	return moves(s.Turn) || len(s.Shells) > 0 || slices.ContainsFunc(s.Agents, moves)
 }

@@ -58,7 +58,7 @@ func TestEachStateIsNamed(t *testing.T) {
 		"checks the goal":                              {Turn: hub.Activity{Phase: hub.CheckingGoal, Since: now}},
 		"your command runs · 5s  sleep 9":              {Shells: []hub.Running{{Call: chat.Message{Text: "!sleep 9"}, Since: ago(5)}}},
 		"◆ Ada works · 1h 01m":                         {Agents: []hub.Activity{agent}},
-		"◆ 3 agents at work · 1 queued":                {Agents: []hub.Activity{agent, agent, agent, {Phase: hub.Queued}}},
+		"◆ 3 agents at work · 1 queued":                {Agents: []hub.Activity{agent, agent, agent, {Agent: "Bo", Phase: hub.Queued}}},
 		"goal, paused: ship it":                        {Goal: "ship\nit", GoalPaused: true},
 		"Cannot write the log: disk full":              {DiskFault: "disk full"},
 		"Summaries are delayed: busy":                  {SummaryFault: "busy"},
