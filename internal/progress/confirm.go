@@ -2,26 +2,39 @@ package progress
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 
 	"golang.org/x/term"
 )
 
-// Confirm asks a question on the terminal. Anything but "y" or "yes" is a no.
+// Confirm asks a question on the terminal. Anything but "y" or "yes" is a no,
+// and so is C-c, C-d or a signal to end.
 func Confirm(question string) (bool, error) {
 	if !term.IsTerminal(int(os.Stdin.Fd())) {
 		return false, errors.New("there is no terminal to ask on, so nothing was changed: add --yes to go ahead")
 	}
+	interrupted, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
 	fmt.Fprintf(os.Stderr, "%s [y/N] ", question)
-	answer, err := bufio.NewReader(os.Stdin).ReadString('\n')
-	if errors.Is(err, io.EOF) {
+	answers, in := make(chan string, 1), bufio.NewReader(os.Stdin)
+	go func() {
+		line, _ := in.ReadString('\n')
+		answers <- line
+	}()
+	var answer string
+	select {
+	case answer = <-answers:
+	case <-interrupted.Done():
+	}
+	if !strings.HasSuffix(answer, "\n") {
 		fmt.Fprintln(os.Stderr)
-		return false, nil
 	}
 	answer = strings.ToLower(strings.TrimSpace(answer))
-	return answer == "y" || answer == "yes", err
+	return answer == "y" || answer == "yes", nil
 }
