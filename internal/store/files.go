@@ -1,0 +1,130 @@
+package store
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+
+	"mugen/internal/store/disk"
+	"mugen/internal/store/record"
+)
+
+const (
+	historyFile = "history"
+	draftFile   = "draft"
+)
+
+// ReadJSON reads one of mugen's small state files. A missing one is zero.
+func ReadJSON[T any](s *Store, name string) (T, error) {
+	var v, zero T
+	data, err := disk.ReadText(s.path(name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return zero, nil
+	} else if err != nil {
+		return zero, err
+	}
+	if err := json.Unmarshal(data, &v); err != nil {
+		return zero, fmt.Errorf("%s is damaged: %w", s.path(name), err)
+	}
+	return v, nil
+}
+
+// WriteJSON replaces one of mugen's small state files, atomically and durably.
+func WriteJSON[T any](s *Store, name string, v T) error {
+	data, err := marshal(v)
+	if err != nil {
+		return err
+	}
+	return s.writeFile(name, data)
+}
+
+// marshal returns v as a line of JSON.
+func marshal[T any](v T) ([]byte, error) {
+	var b bytes.Buffer
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(v)
+	return b.Bytes(), err
+}
+
+func (s *Store) writeFile(name string, text []byte) error {
+	s.files.Lock()
+	defer s.files.Unlock()
+	if err := s.disk.WriteFile(s.path(name), []byte(clean(string(text)))); err != nil {
+		return fmt.Errorf("cannot write %s: %w", name, err)
+	}
+	return nil
+}
+
+// appendLine adds to a file that is not worth a sync.
+func (s *Store) appendLine(name string, line []byte) error {
+	s.lines.Lock()
+	defer s.lines.Unlock()
+	if err := s.disk.AppendLines(s.path(name), line, false); err != nil {
+		return fmt.Errorf("cannot write %s: %w", name, err)
+	}
+	return nil
+}
+
+// Draft returns the unsent text of the input.
+func (s *Store) Draft() string {
+	data, _ := os.ReadFile(s.path(draftFile)) // missing when there is none
+	return string(data)
+}
+
+// SaveDraft keeps the unsent text of the input for the next start.
+func (s *Store) SaveDraft(text string) error {
+	if text == "" {
+		return s.disk.Remove(s.path(draftFile))
+	}
+	return s.writeFile(draftFile, []byte(text))
+}
+
+// AddHistory remembers something that the user sent.
+func (s *Store) AddHistory(entry string) error {
+	if entry = clean(entry); entry == "" {
+		return nil
+	}
+	line := []byte(entry)
+	if strings.ContainsAny(entry, "\r\n\uFEFF") || entry[0] == '"' {
+		line = record.AppendString(nil, entry)
+	}
+	return s.appendLine(historyFile, append(line, '\n'))
+}
+
+// History returns the newest entries, oldest first, reading little more than them.
+func (s *Store) History(most int) ([]string, error) {
+	size, err := s.disk.Size(s.path(historyFile))
+	if err != nil || most <= 0 {
+		return nil, err
+	}
+	for window := int64(64 << 10); ; window *= 4 {
+		from := max(size-window, 0)
+		entries, err := s.historyAfter(from, size)
+		if err != nil || len(entries) >= most || from == 0 {
+			return entries[max(len(entries)-most, 0):], err
+		}
+	}
+}
+
+func (s *Store) historyAfter(from, to int64) (entries []string, err error) {
+	for line, err := range disk.Lines(s.path(historyFile), from, to) {
+		if err != nil {
+			return nil, err
+		}
+		text, _ := line.Text()
+		if len(text) == 0 || from > 0 && line.Offset == from {
+			continue // blank, or the rest of a line that starts earlier
+		}
+		var entry string
+		if text[0] != '"' || json.Unmarshal(text, &entry) != nil {
+			entry = string(text)
+		}
+		entries = append(entries, entry)
+	}
+	return entries, nil
+}

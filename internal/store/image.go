@@ -1,0 +1,74 @@
+package store
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"mugen/internal/chat"
+	"mugen/internal/picture"
+)
+
+const imageDir = "docs/images/"
+
+var imageMarker = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^\[image docs/images/([0-9a-f]{16}\.(?:png|jpeg|gif|webp))\]$`)
+})
+
+// AddImage stores a picture and returns its name, which its content decides.
+func (s *Store) AddImage(data []byte) (name string, err error) {
+	mediaType, err := picture.Check(data)
+	if err != nil {
+		return "", err
+	}
+	sum := sha256.Sum256(data)
+	name = fmt.Sprintf("%x.%s", sum[:8], strings.TrimPrefix(mediaType, "image/"))
+	s.files.Lock()
+	defer s.files.Unlock()
+	if err := s.disk.WriteFile(s.path(imageDir+name), data); err != nil {
+		return "", fmt.Errorf("cannot store the image: %w", err)
+	}
+	return name, nil
+}
+
+// Image returns a stored picture, shrunk for the model.
+func (s *Store) Image(name string) (chat.Image, error) {
+	if err := checkImageName(name); err != nil {
+		return chat.Image{}, err
+	}
+	path := s.path(imageDir + name)
+	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > picture.MaxBytes) {
+		return chat.Image{}, fmt.Errorf("%s is not an image of at most %d MB", path, picture.MaxBytes>>20)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return chat.Image{}, fmt.Errorf("cannot read the image: %w", err)
+	}
+	return picture.Fit(data)
+}
+
+func checkImageName(name string) error {
+	if name == "" || name[0] == '.' || strings.ContainsAny(name, "/\x00\n") || name != clean(name) {
+		return fmt.Errorf("%q is not the name of a stored image", name)
+	}
+	return nil
+}
+
+// withMarkedImages reads the original mugen's spelling of images, a marker line
+// in the text. Markers that end the text leave it, since Shown puts them back.
+func withMarkedImages(m chat.Message) chat.Message {
+	if len(m.Images) > 0 || !strings.Contains(m.Text, "[image docs/images/") {
+		return m
+	}
+	for _, match := range imageMarker().FindAllStringSubmatch(m.Text, imagesPerPage) {
+		m.Images = append(m.Images, match[1])
+	}
+	for _, name := range slices.Backward(m.Images) {
+		m.Text = strings.TrimSuffix(m.Text, "\n"+chat.ImageMarker(name))
+	}
+	return m
+}

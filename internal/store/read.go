@@ -1,0 +1,137 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"mugen/internal/chat"
+	"mugen/internal/store/daylog"
+	"mugen/internal/store/record"
+)
+
+const lostText = "(This message was lost to damage on disk.)"
+
+var errStaleIndex = errors.New("the files changed while they were read: try again")
+
+// Count returns how many ids the log has.
+func (s *Store) Count() (count int) {
+	s.log.Inspect(func(c *logCatalog) { count = c.Count })
+	return count
+}
+
+// Page returns one record. For an id that damage took, it is a note saying so.
+func (s *Store) Page(id int) (chat.Message, error) {
+	if id >= 0 {
+		for page, err := range s.Pages(id, id+1) {
+			return page, err
+		}
+	}
+	return chat.Message{}, fmt.Errorf("there is no message %d", id)
+}
+
+// Pages yields those of the records [from, to) that exist, in order.
+func (s *Store) Pages(from, to int) iter.Seq2[chat.Message, error] {
+	return func(yield func(chat.Message, error) bool) {
+		for r, err := range s.records(from, to) {
+			if !yield(withMarkedImages(r.Message), err) {
+				return
+			}
+		}
+	}
+}
+
+// Message returns the whole message that id is a page of.
+func (s *Store) Message(id int) (chat.Message, error) {
+	page, err := s.Page(id)
+	if err != nil {
+		return chat.Message{}, err
+	}
+	pages := []chat.Message{page}
+	for at := id - 1; at >= 0 && s.mayGoOn(at); at-- {
+		if page, err = s.Page(at); err != nil {
+			return chat.Message{}, err
+		} else if !page.More {
+			break
+		}
+		pages = append(pages, page)
+	}
+	slices.Reverse(pages)
+	for last := pages[len(pages)-1]; last.More; pages = append(pages, last) {
+		if last, err = s.Page(last.ID + 1); err != nil {
+			return chat.Message{}, err
+		}
+	}
+	return join(pages), nil
+}
+
+// mayGoOn spares reading a record that the index knows to end its message.
+func (s *Store) mayGoOn(id int) bool {
+	slot, err := s.log.Slot(id)
+	return err != nil || slot.Empty() || slot.Size&openBit != 0
+}
+
+func join(pages []chat.Message) chat.Message {
+	m := pages[0]
+	m.Pages, m.More, m.Act = len(pages), false, pages[len(pages)-1].Act
+	if len(pages) == 1 {
+		return m
+	}
+	texts := make([]string, len(pages))
+	m.Images = nil
+	for i, page := range pages {
+		texts[i] = page.Text
+		m.Images = append(m.Images, page.Images...)
+	}
+	m.Text = strings.Join(texts, "")
+	return m
+}
+
+// missing is the record of an id that has none. No line of a log has its Size.
+func missing(id int) record.Message {
+	return record.Message{Message: chat.Message{ID: id, Kind: chat.Note, Text: lostText}, Lost: true, Size: -1}
+}
+
+func (s *Store) records(from, to int) iter.Seq2[record.Message, error] {
+	from = max(from, 0)
+	return readSlots(s.log, from, 1, min(to, s.Count())-from, func(id int, line []byte) (record.Message, bool) {
+		if line == nil {
+			var gaps bool
+			s.log.Inspect(func(c *logCatalog) { gaps = c.Gaps || id >= c.Count })
+			return missing(id), gaps
+		}
+		m, err := record.ParseMessage(line)
+		return m, err == nil && m.ID == id
+	})
+}
+
+// readSlots yields the records in n slots, stride apart. When decode finds that
+// a line does not belong in its slot, the index is rebuilt and the slot read again.
+func readSlots[C daylog.Catalog, R any](
+	log *daylog.Log[C], first, stride, n int, decode func(slot int, line []byte) (R, bool),
+) iter.Seq2[R, error] {
+	return func(yield func(R, error) bool) {
+		var none R
+		for done, healed := 0, false; done < n; {
+			lines, err := log.Read(first+done*stride, stride, n-done)
+			for _, line := range lines {
+				r, ok := decode(first+done*stride, line)
+				if !ok {
+					if err = errStaleIndex; !healed {
+						err, healed = log.Heal(), true
+					}
+					break
+				}
+				if done++; !yield(r, nil) {
+					return
+				}
+			}
+			if err != nil {
+				yield(none, fmt.Errorf("cannot read the chat: %w", err))
+				return
+			}
+		}
+	}
+}
