@@ -1,0 +1,131 @@
+package computer
+
+import (
+	"bytes"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"mugen/internal/chat"
+	"mugen/internal/secret"
+)
+
+const (
+	endBytes   = utf8.UTFMax * bodyChars // kept of each end of the output: enough for a result
+	liveBytes  = 4 << 10
+	floodBytes = 1 << 30 // a command that prints more is taken to be running away
+)
+
+// A capture takes in a command's output, in bounded memory. Credentials are
+// removed on the way in, so nothing that it hands out or saves has them.
+type capture struct {
+	secrets []string
+	flooded func()
+
+	mu           sync.Mutex
+	held         []byte // may turn out to be the start of a credential
+	head, tail   []byte
+	bytes, chars int
+	saved        savedOutput
+}
+
+func newCapture(outputDir string, flooded func()) *capture {
+	return &capture{secrets: secret.Values(), flooded: flooded, saved: savedOutput{dir: outputDir}}
+}
+
+func (c *capture) Write(p []byte) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.keep(c.redact(p))
+	if c.bytes > floodBytes {
+		c.flooded()
+	}
+	return len(p), nil
+}
+
+// redact returns the output that is now known to be free of credentials, which
+// may be split between writes.
+func (c *capture) redact(p []byte) []byte {
+	if len(c.secrets) == 0 {
+		return p
+	}
+	text := secret.Redact(string(c.held) + string(p))
+	doubtful := 0
+	for _, value := range c.secrets {
+		for n := doubtful + 1; n < len(value); n++ {
+			if strings.HasSuffix(text, value[:n]) {
+				doubtful = n
+			}
+		}
+	}
+	safe := len(text) - doubtful
+	c.held = append(c.held[:0], text[safe:]...)
+	return []byte(text[:safe])
+}
+
+func (c *capture) keep(p []byte) {
+	room := min(len(p), endBytes-len(c.head))
+	c.head = append(c.head, p[:room]...)
+	if room < len(p) {
+		c.saved.begin(c.head)
+		c.saved.add(p[room:])
+	}
+	if len(c.tail) > 2*endBytes {
+		c.tail = append(c.tail[:0], c.tail[len(c.tail)-endBytes:]...)
+	}
+	c.tail = append(c.tail, p...)
+	c.bytes += len(p)
+	c.chars += countChars(p)
+}
+
+// countChars is chat.Chars for text that arrives split anywhere.
+func countChars(p []byte) int {
+	n := len(p)
+	for _, b := range p {
+		switch {
+		case b < utf8.RuneSelf:
+		case !utf8.RuneStart(b):
+			n--
+		case b >= 0xF0: // starts a surrogate pair
+			n++
+		}
+	}
+	return n
+}
+
+// live returns the newest output, from the start of a line if it has one.
+func (c *capture) live() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	tail := c.tail
+	if len(tail) > liveBytes {
+		tail = tail[len(tail)-liveBytes:]
+		if _, rest, _ := bytes.Cut(tail, []byte("\n")); len(rest) > 0 {
+			tail = rest
+		}
+	}
+	return strings.Trim(valid(string(tail)), "\uFFFD") // either end may be half a character
+}
+
+// finish returns the output as whole lines, clipped if it is long. No Write
+// may follow.
+func (c *capture) finish() string {
+	c.keep(c.held)
+	head := valid(string(c.head))
+	if c.bytes == len(c.head) && chat.Chars(head) <= bodyChars {
+		return endLine(head)
+	}
+	c.saved.begin(c.head)
+	head = chat.HeadChars(head, bodyChars/2)
+	tail := chat.TailChars(valid(string(c.tail)), bodyChars/2)
+	cut := max(c.chars-chat.Chars(head)-chat.Chars(tail), 1) // binary output has no exact count
+	return head + chat.CutNotice(cut) + endLine(tail) + c.saved.close() + "\n"
+}
+
+// endLine gives text a final line end, unless it has one or is empty.
+func endLine(text string) string {
+	if text == "" || strings.HasSuffix(text, "\n") {
+		return text
+	}
+	return text + "\n"
+}
