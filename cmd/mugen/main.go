@@ -35,6 +35,8 @@ func rootCommand() *cobra.Command {
 	}
 	root.AddCommand(
 	// subcommands
+		showCommand(s),
+		searchCommand(s),
 		loginCommand(s), logoutCommand(s),
 	)
 	return root

@@ -1,0 +1,152 @@
+// Package lookup holds the tools that read the chat's memory: zoom, date and search.
+package lookup
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"mugen/internal/chat"
+	"mugen/internal/model"
+	"mugen/internal/search"
+	"mugen/internal/store"
+	"mugen/internal/tool"
+)
+
+var (
+	//go:embed zoom.md
+	zoomDescription string
+	//go:embed date.md
+	dateDescription string
+	//go:embed search.md
+	searchDescription string
+)
+
+const (
+	zoomSchema = `{"type":"object","properties":{"id":{"type":["integer","string"]},"n":{"type":"integer","default":1},` +
+		`"depth":{"type":"integer"},"count":{"type":"integer"},"from":{"type":"integer"},"at":{"type":"integer"}},"required":["id"]}`
+	dateSchema   = `{"type":"object","properties":{"id":{"type":"integer"}},"required":["id"]}`
+	searchSchema = `{"type":"object","properties":{"query":{"type":"string"},"limit":{"type":"integer","default":10}},"required":["query"]}`
+)
+
+const (
+	// pageBytes leaves room in a page for a result's notices. It counts bytes, so
+	// that no script makes a page too many tokens.
+	pageBytes = chat.PageChars - 1000
+	maxHits   = 50 // which fit in a page
+	maxImages = 20
+)
+
+// Tools returns zoom, date and search. They bring a reader's store up to date first.
+func Tools(st *store.Store, index *search.Index) []tool.Tool {
+	m := memory{st, index}
+	define := func(name, description, schema string, run func(context.Context, tool.Call) tool.Result) tool.Tool {
+		return tool.Tool{
+			ToolSpec: model.ToolSpec{Name: name, Description: strings.TrimSpace(description), Schema: json.RawMessage(schema), ReadOnly: true},
+			Run: func(ctx context.Context, call tool.Call) tool.Result {
+				if err := st.Refresh(); err != nil {
+					return tool.Failf("%v", err)
+				}
+				return run(ctx, call)
+			},
+		}
+	}
+	return []tool.Tool{
+		define("zoom", zoomDescription, zoomSchema, tool.Typed(m.zoom)),
+		define("date", dateDescription, dateSchema, tool.Typed(m.date)),
+		define("search", searchDescription, searchSchema, tool.Typed(m.search)),
+	}
+}
+
+type memory struct {
+	store *store.Store
+	index *search.Index
+}
+
+// An id is a number or a string, whichever the model wrote.
+type id string
+
+func (i *id) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, (*string)(i)) != nil {
+		*i = id(data)
+	}
+	return nil
+}
+
+type zoomInput struct {
+	ID id `json:"id"`
+	Zoom
+}
+
+func (m memory) zoom(_ context.Context, _ tool.Call, input zoomInput) tool.Result {
+	if input.ID == "" {
+		return tool.Failf("zoom needs an id: a message's number or an agent's name.")
+	}
+	input.Target = string(input.ID)
+	text, images, err := input.Open(m.store, pageBytes)
+	if missing, ok := errors.AsType[NotFound](err); ok {
+		return tool.Result{Text: string(missing)}
+	} else if err != nil {
+		return tool.Failf("%v", err)
+	}
+	result := tool.Result{Text: text}
+	for _, name := range images[:min(len(images), maxImages)] {
+		if image, err := m.store.Image(name); err == nil {
+			result.Images = append(result.Images, image)
+		}
+	}
+	if lost := len(images) - len(result.Images); lost > 0 {
+		result.Text += fmt.Sprintf("\n[%d of its %d images cannot be shown]", lost, len(images))
+	}
+	return result
+}
+
+type dateInput struct {
+	ID *int `json:"id"`
+}
+
+func (m memory) date(_ context.Context, _ tool.Call, input dateInput) tool.Result {
+	switch {
+	case input.ID == nil:
+		return tool.Failf("date needs the id of a message.")
+	case *input.ID < 0 || *input.ID >= m.store.Count():
+		return tool.Result{Text: fmt.Sprintf("No message %d.", *input.ID)}
+	}
+	page, err := m.store.Page(*input.ID)
+	if err != nil {
+		return tool.Failf("%v", err)
+	}
+	return tool.Result{Text: page.Date.Local().Format(time.DateTime)}
+}
+
+type searchInput struct {
+	Query string `json:"query"`
+	Limit int    `json:"limit"`
+}
+
+func (m memory) search(ctx context.Context, _ tool.Call, input searchInput) tool.Result {
+	if strings.TrimSpace(input.Query) == "" {
+		return tool.Failf("search needs a query: a question, or words to look for.")
+	}
+	hits, err := m.index.Search(ctx, search.Query{Text: input.Query, Limit: min(input.Limit, maxHits)})
+	incomplete, partial := errors.AsType[*search.IncompleteError](err)
+	if err != nil && !partial {
+		return tool.Failf("%v", err)
+	}
+	var lines []string
+	for _, hit := range hits {
+		hit.Snippet = defuse(hit.Snippet)
+		lines = append(lines, hit.String())
+	}
+	if len(hits) == 0 {
+		lines = append(lines, "No hits. Try other words, or fewer filters.")
+	}
+	if partial {
+		lines = append(lines, fmt.Sprintf("[incomplete: %v]", incomplete))
+	}
+	return tool.Result{Text: strings.Join(lines, "\n")}
+}
