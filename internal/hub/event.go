@@ -58,6 +58,8 @@ type (
 
 // Status is the state of the hub. It is sent first, and again when it changes.
 type Status struct {
+	Version int // counts the changes
+
 	Pick       chat.Pick
 	Plan       bool
 	Goal       string
@@ -70,6 +72,8 @@ type Status struct {
 	ContextLeft  int // percent of the view that is free before it folds
 	Unsummarized int // the chat's own messages that have no line yet
 	ImportLeft   int // imported messages that have no line yet
+	// Summarizing is set while the chat's own lines are being written and none fails.
+	Summarizing bool
 	// SummaryFault is why the summariser is waiting to try again, if it is.
 	SummaryFault string
 	// DiskFault is why the log cannot be written, if it cannot.
@@ -104,7 +108,7 @@ const (
 	Retrying                // the service is busy
 	AwaitingLimit           // the plan's limit is reached
 	CheckingGoal
-	Queued // an agent waits for a place
+	Queued // about to start, or an agent that waits for a place
 )
 
 // Running is a tool call, or a command of the user's, that has no result yet.

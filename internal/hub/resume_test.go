@@ -1,0 +1,114 @@
+package hub_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"mugen/internal/chat"
+	"mugen/internal/hub"
+	"mugen/internal/model"
+	"mugen/internal/store"
+)
+
+func TestWorkCarriesOnAfterACrashAndNoCommandRunsAgain(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.script(model.Turn, func(t *talk) error {
+			t.call("spawn", `{"tasks":["a task"]}`)
+			return runs("sleep 600", "")(t)
+		})
+		r.script(model.Agent, runs("sleep 601", ""), runs("sleep 5", "Report."))
+		r.script(model.GoalCheck, says("yes"))
+		r.start()
+		r.do(hub.SetGoal{Text: "finish"}, hub.Send{Text: "and this"})
+		name := r.hub.Status().Agents[0].Agent
+		r.crash()
+		r.start()
+		r.wantIn(r.lastAsked(model.Turn), "interrupted: mugen stopped while call 3 ran", "<task>\n0|user: /goal finish")
+		r.wantIn(r.lastAsked(model.Agent), "interrupted: mugen stopped while call 2 ran", "mugen restarted")
+		pass(time.Hour)
+		r.wantLog("user: /goal", "tool: spawn", "echo:", "tool: shell", "echo: error: interrupted",
+			"note: mugen restarted, cutting mugen's turn, "+name+"; nothing was lost: go on.",
+			"user: and this", "unii:", "work:", "unii:", "note: Goal met.")
+		if len(r.ran) != 3 {
+			t.Errorf("ran %q", r.ran)
+		}
+	})
+}
+
+func TestACrashBetweenLoggingAndSavingDeliversNothingTwice(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.script(model.Turn, func(t *talk) error {
+			t.call("spawn", `{"tasks":["a task"]}`)
+			t.shell("sleep 10")
+			return sleep(t.ctx, 600)
+		})
+		r.script(model.Agent, runs("sleep 5", "Report."))
+		r.start()
+		r.send("go", "once")
+		earlier := t.TempDir()
+		r.must(os.CopyFS(earlier, os.DirFS(r.dir)))
+		pass(time.Minute)
+		r.crash()
+		for _, name := range []string{"state.json", "view.json"} {
+			r.must(os.Rename(filepath.Join(earlier, name), filepath.Join(r.dir, name)))
+		}
+		r.start()
+		r.wantLog("user: go", "tool: spawn", "echo:", "tool: shell", "work:", "echo:", "user: once",
+			"note: mugen restarted, cutting mugen's turn; nothing", "unii: Done.")
+		r.wantIn(r.lastAsked(model.Turn), "Turn: a subagent's report", "Turn: the user's new message:\n\nonce")
+	})
+}
+
+func TestAnErrandLeavesOlderWorkForTheNextStart(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.script(model.Turn, runs("sleep 600", ""))
+		r.start()
+		r.send("long job", "and this")
+		r.attendance = hub.Errand
+		r.restart()
+		r.send("quick question")
+		log := []string{"user: long job", "tool:", "echo: error: interrupted: mugen quit", "user: quick question", "unii:"}
+		r.wantLog(log...)
+		r.attendance = hub.Person
+		r.restart()
+		r.wantLog(append(log, "note: mugen restarted", "user: and this", "unii:")...)
+		r.wantIn(r.lastAsked(model.Turn), "<task>\n0|user: long job")
+	})
+}
+
+func TestATurnThatAPeerLeftIsResumed(t *testing.T) {
+	withRig(t, func(r *rig) {
+		st, err := store.Open(r.dir, store.Options{})
+		r.must(err)
+		for _, kind := range []chat.Kind{chat.User, chat.Tool, chat.Echo} {
+			_, err := st.Append(chat.Message{Kind: kind, Text: "theirs"})
+			r.must(err)
+		}
+		r.must(st.Close())
+		view := `{"parts":[],"pick":{"vendor":"other","model":"gpt-9","effort":"low","speed":"slow"},"work":["Unii's turn"]}`
+		r.must(os.WriteFile(filepath.Join(r.dir, "view.json"), []byte(view), 0o600))
+		r.start()
+		r.wantLog("user:", "tool:", "echo:", "note: mugen restarted", "unii: Done.")
+		if pick := r.asked(model.Turn)[0].Pick; pick.Model != "opus-5.5" {
+			t.Errorf("asked %v", pick)
+		}
+	})
+}
+
+func TestAPickSurvivesARestartAndADamagedStateIsSafe(t *testing.T) {
+	withRig(t, func(r *rig) {
+		pick := chat.Pick{Model: "sonnet-5.5", Effort: "max"}
+		r.start()
+		r.do(hub.SetPick{Pick: pick})
+		r.stop()
+		r.must(os.WriteFile(filepath.Join(r.dir, "state.json"), []byte(`{"plan":tr`), 0o600))
+		r.start()
+		noticed := slices.ContainsFunc(r.events, func(e hub.Event) bool { _, ok := e.(hub.Notice); return ok })
+		if s := r.hub.Status(); s.Pick != pick || !s.Plan || !noticed {
+			t.Errorf("status %+v; noticed %v", s, noticed)
+		}
+	})
+}
