@@ -128,6 +128,9 @@ func (p *Peer) Err() error {
 
 // Session returns the open session, after one attempt to connect if there is none.
 func (p *Peer) Session(ctx context.Context) (*Session, error) {
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
 	p.mu.Lock()
 	session, err := p.state()
 	attempt := p.attempt

@@ -155,14 +155,17 @@ func (s *server) runner(name string) func(context.Context, tool.Call) tool.Resul
 	return func(ctx context.Context, call tool.Call) tool.Result {
 		ctx, cancel := context.WithTimeoutCause(ctx, callTimeout, errors.New("timed out"))
 		defer cancel()
-		session, err := s.peer.Session(ctx)
-		if err != nil {
-			return tool.Failf("The MCP server %s is not available: %v. The call did not run.", oneLine(s.name), err)
+		for retried := false; ; retried = true {
+			session, err := s.peer.Session(ctx)
+			if err != nil {
+				return tool.Failf("The MCP server %s is not available: %v. The call did not run.", oneLine(s.name), err)
+			}
+			result, err := session.Call(ctx, name, call.Input, call.Output)
+			if err == nil {
+				return result
+			} else if retried || !errors.Is(err, errExpired) {
+				return tool.Failf("No answer from the MCP server %s: %v. The call may have had its effect.", oneLine(s.name), err)
+			}
 		}
-		result, err := session.Call(ctx, name, call.Input, call.Output)
-		if err != nil {
-			return tool.Failf("No answer from the MCP server %s: %s. The call may have had its effect.", oneLine(s.name), oneLine(err.Error()))
-		}
-		return result
 	}
 }

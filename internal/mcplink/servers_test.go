@@ -14,6 +14,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -179,9 +180,39 @@ func TestServersOverHTTP(t *testing.T) {
 			addTool(server, "second", object{"type": "object"})
 			r.eventually(func() bool { return len(r.Tools()) == 2 })
 
+			removed := r.tool("mcp__web__second")
 			server.RemoveTools("second")
-			r.expect(r.call("mcp__web__first", object{}), false, "ran first")
+			r.expect(removed.Run(t.Context(), tool.Call{Input: call.Input}), true, "The call failed", "unknown tool")
+			r.expectLinks("{web true ")
 		})
+	}
+}
+
+func TestAnHTTPServerThatRestartsOrGoesAway(t *testing.T) {
+	server := newServer()
+	addTool(server, "t", object{"type": "object"})
+	var handler atomic.Pointer[mcp.StreamableHTTPHandler]
+	restart := func() {
+		handler.Store(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil))
+	}
+	restart()
+	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		if req.Method == http.MethodGet {
+			w.WriteHeader(http.StatusMethodNotAllowed)
+			return
+		}
+		handler.Load().ServeHTTP(w, req)
+	}))
+	defer web.Close()
+	r := settled(t, object{"s": object{"url": web.URL + "/?token=sesame"}})
+	restart()
+	r.expect(r.call("mcp__s__t", object{}), false, "ran t")
+	web.Close()
+	result := r.call("mcp__s__t", object{})
+	r.expect(result, true, "MCP server s")
+	r.expectLinks("{s false ")
+	if shown := fmt.Sprint(result.Text, r.Links()); strings.Contains(shown, "sesame") {
+		t.Errorf("the token shows: %s", shown)
 	}
 }
 

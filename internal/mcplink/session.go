@@ -7,8 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"slices"
 	"strconv"
 	"sync"
+	"syscall"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -19,7 +22,10 @@ import (
 // maxListed ends the listing of a server whose pages never do.
 const maxListed = 2000
 
-var errClosed = errors.New("the connection is closed")
+var (
+	errClosed  = errors.New("the connection is closed")
+	errExpired = errors.New("the session has expired") // and so the call did not run
+)
 
 // A Session is one connection to an MCP server. It is safe for concurrent use.
 type Session struct {
@@ -129,17 +135,26 @@ func (s *Session) Call(ctx context.Context, name string, input json.RawMessage, 
 	case <-answered:
 	}
 
-	refusal, refused := errors.AsType[*jsonrpc.Error](err)
 	switch {
 	case err == nil:
 		return decodeResult(answer), nil
 	case ctx.Err() != nil:
 		return tool.Result{}, context.Cause(ctx)
-	case refused && !errors.Is(err, mcp.ErrSessionMissing):
-		return tool.Failf("%s", tidy(fmt.Sprintf("The call failed: %s (code %d).", refusal.Message, refusal.Code))), nil
+	case !isLoss(err):
+		return tool.Failf("%s", tidy(fmt.Sprintf("The call failed: %v.", err))), nil
 	}
-	s.end(err) // what state the server is in, nobody knows
+	s.end(err)
+	if errors.Is(err, mcp.ErrSessionMissing) {
+		return tool.Result{}, errExpired
+	}
 	return tool.Result{}, s.cause
+}
+
+// isLoss tells a broken connection from a refusal or an unreadable answer.
+func isLoss(err error) bool {
+	undelivered := &jsonrpc.Error{Code: -32005} // the SDK's, for an HTTP request that failed
+	losses := []error{io.EOF, io.ErrClosedPipe, fs.ErrClosed, syscall.EPIPE, mcp.ErrConnectionClosed, mcp.ErrSessionMissing, undelivered}
+	return slices.ContainsFunc(losses, func(loss error) bool { return errors.Is(err, loss) })
 }
 
 func (s *Session) watch(output func(string)) (token string, unwatch func()) {
