@@ -35,6 +35,8 @@ func rootCommand() *cobra.Command {
 	}
 	root.AddCommand(
 	// subcommands
+		importCommand(s), exportCommand(s),
+		deviceCommand(s), mcpCommand(s),
 		showCommand(s),
 		searchCommand(s),
 		loginCommand(s), logoutCommand(s),

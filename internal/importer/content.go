@@ -1,0 +1,95 @@
+package importer
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+)
+
+// picture stands for an image, which is not imported.
+const picture = "[image]"
+
+// textsOf returns the texts of content in any of the shapes that the sources
+// use: a string, a block, or a list of either.
+func textsOf(content gjson.Result) []string {
+	var texts []string
+	for _, block := range content.Array() {
+		switch kind := block.Get("type").Str + block.Get("content_type").Str; {
+		case block.Type == gjson.String:
+			texts = append(texts, block.Str)
+		case strings.Contains(kind, "image"):
+			texts = append(texts, picture)
+		case strings.HasSuffix(kind, "text"), kind == "audio_transcription":
+			texts = append(texts, block.Get("text").Str)
+		}
+	}
+	return texts
+}
+
+// textOf returns the texts of content as one.
+func textOf(content gjson.Result) string { return paragraphs(textsOf(content)) }
+
+func paragraphs(texts []string) string {
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return strings.TrimSpace(text) == "" }), "\n\n")
+}
+
+// callText spells a tool call as the log does.
+func callText(name string, input gjson.Result) string {
+	if input.Type == gjson.String && gjson.Parse(input.Str).IsObject() {
+		return name + " " + input.Str
+	}
+	return name + " " + cmp.Or(input.Get("@ugly").Raw, "{}")
+}
+
+// dateOf reads an ISO date, or Unix time in seconds or milliseconds, to the
+// log's precision. It returns the zero time for what cannot be a real date.
+func dateOf(value gjson.Result) time.Time {
+	const latest = 1e10 // seconds: the year 2286
+	var date time.Time
+	switch {
+	case value.Type == gjson.String:
+		date, _ = time.Parse(time.RFC3339Nano, value.Str)
+	case value.Num < latest:
+		date = time.UnixMilli(int64(value.Num * 1000))
+	default:
+		date = time.UnixMilli(int64(value.Num))
+	}
+	if date.Unix() <= 0 || date.Unix() >= latest {
+		return time.Time{}
+	}
+	return date.Truncate(time.Millisecond)
+}
+
+// A twig is a message in a tree of edits and regenerations.
+type twig struct {
+	id, parent string
+	date       time.Time
+	message    fields
+}
+
+// branch returns the twigs from the root to the tip. If no twig has that id,
+// the tip is the newest leaf, and the last of several.
+func branch(twigs []twig, tip string) []twig {
+	byID, isParent := map[string]twig{}, map[string]bool{}
+	for _, t := range twigs {
+		byID[t.id], isParent[t.parent] = t, true
+	}
+	if _, known := byID[tip]; !known {
+		var newest time.Time
+		for _, t := range twigs {
+			if !isParent[t.id] && !t.date.Before(newest) {
+				tip, newest = t.id, t.date
+			}
+		}
+	}
+	var path []twig
+	for t, ok := byID[tip]; ok; t, ok = byID[t.parent] {
+		delete(byID, t.id) // so that a cycle ends
+		path = append(path, t)
+	}
+	slices.Reverse(path)
+	return path
+}
