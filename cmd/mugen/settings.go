@@ -30,29 +30,30 @@ type settings struct {
 type variable struct {
 	name, fallback string
 	set            func(value string) error
+	help           string
 }
 
 // variables lists the settings in the order they are read.
 func (s *settings) variables() []variable {
 	return []variable{
-		{"MUGEN_DIR", "~/.mugen", path(&s.dir)},
-		{"MUGEN_WORK", "", path(&s.work)},
-		{"MUGEN_RULES", "", path(&s.rules)},
-		{"MUGEN_PICK", "opus-5.5:medium:slow", pick(&s.pick, "medium")},
-		{"MUGEN_COMPACTOR", "haiku-5.5:high:slow", pick(&s.compactor, "high")},
-		{"MUGEN_JOBS", "", number(&s.jobs, 256)},
-		{"MUGEN_WIRE", "claude", either(&s.api, "claude", "api")},
-		{"MUGEN_CLAUDE", "claude", text(&s.claude)},
-		{"MUGEN_SSH", "ssh", text(&s.ssh)},
-		{"MUGEN_TRANSCRIPTS", "chat", oneOf(&s.transcripts, "chat", "all", "none")},
-		{"MUGEN_DEBUG_DIR", "", path(&s.debugDir)},
-		{"MUGEN_SYNC", "1", either(&s.sync, "0", "1")},
-		{"MUGEN_PLAIN", "0", either(&s.plain, "0", "1")},
-		{"NO_COLOR", "", func(string) error { s.noColor = true; return nil }},
-		{"MUGEN_MAX_TOKENS", "64000", number(&s.maxTokens, 128_000)},
-		{"MUGEN_WEB_SEARCH", "web_search_20260318", s.setWebSearch},
-		{"ANTHROPIC_API_KEY", "", text(&s.apiKey)},
-		{"ANTHROPIC_BASE_URL", "", text(&s.baseURL)},
+		{"MUGEN_DIR", "~/.mugen", path(&s.dir), "The data dir, which holds one chat"},
+		{"MUGEN_WORK", "", path(&s.work), "Where tools run, if not `work` in the data dir"},
+		{"MUGEN_RULES", "", path(&s.rules), "Your standing instructions, if not `rules.md` in the data dir"},
+		{"MUGEN_PICK", "opus-5.5:medium:slow", pick(&s.pick, "medium"), "Model, effort and speed (slow or fast) until /model or /effort; later parts may be left out"},
+		{"MUGEN_COMPACTOR", "haiku-5.5:high:slow", pick(&s.compactor, "high"), "The summariser, in the same form"},
+		{"MUGEN_JOBS", "", number(&s.jobs, 256), "Summaries at once, if not 8 on Claude Code and 48 on the API"},
+		{"MUGEN_WIRE", "claude", either(&s.api, "claude", "api"), "The backend: claude, or api as with --api"},
+		{"MUGEN_CLAUDE", "claude", text(&s.claude), "The Claude Code program"},
+		{"MUGEN_SSH", "ssh", text(&s.ssh), "The ssh program"},
+		{"MUGEN_TRANSCRIPTS", "chat", oneOf(&s.transcripts, "chat", "all", "none"), "Which calls Claude Code saves as sessions: chat, all (summaries too) or none"},
+		{"MUGEN_DEBUG_DIR", "", path(&s.debugDir), "Where Claude Code writes a debug log of each call"},
+		{"MUGEN_SYNC", "1", either(&s.sync, "0", "1"), "0 stops flushing each write to the disk, at the risk of the last ones in a power cut"},
+		{"MUGEN_PLAIN", "0", either(&s.plain, "0", "1"), "1 gives line mode in place of the full screen"},
+		{"NO_COLOR", "", func(string) error { s.noColor = true; return nil }, "Any value turns colour off"},
+		{"MUGEN_MAX_TOKENS", "64000", number(&s.maxTokens, 128_000), "The most tokens in one response on the API, thinking included"},
+		{"MUGEN_WEB_SEARCH", "web_search_20260318", s.setWebSearch, "The API's web search tool type, or off for both backends"},
+		{"ANTHROPIC_API_KEY", "", text(&s.apiKey), "The key, used only with --api"},
+		{"ANTHROPIC_BASE_URL", "", text(&s.baseURL), "Another address for the API, on both backends"},
 	}
 }
 
