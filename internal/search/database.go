@@ -17,14 +17,14 @@ import (
 
 // version changes with the schema, the layout of an entry, or what words and
 // tokens make of a text.
-const version = 1
+const version = 2
 
 // The words arrive cut and stemmed, so the tokenizer only has to split at spaces.
 const schema = `
 CREATE VIRTUAL TABLE words USING fts5(text, content='', columnsize=0, tokenize=ascii);
 CREATE TABLE dates (entry INTEGER PRIMARY KEY, date INTEGER NOT NULL);
 CREATE TABLE logs (number INTEGER PRIMARY KEY, agent TEXT NOT NULL UNIQUE,
-	next INTEGER NOT NULL, digest INTEGER NOT NULL, generation TEXT NOT NULL);`
+	next INTEGER NOT NULL, size INTEGER NOT NULL, digest INTEGER NOT NULL, generation TEXT NOT NULL);`
 
 // options keep the page cache at 512 KB a connection, and the wait for another
 // process short enough to be cancelled.

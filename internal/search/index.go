@@ -1,16 +1,13 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
-	"mugen/internal/chat"
 	"mugen/internal/store"
 )
 
@@ -19,6 +16,7 @@ import (
 const (
 	batchMessages = 2000
 	batchBytes    = 1 << 20
+	firstBatch    = 250 // of a new index, which is then of some use at once
 )
 
 // An Index is the full-text index of a store's logs, kept in search.db. The
@@ -124,96 +122,9 @@ func (x *Index) advance(ctx context.Context, memo stems) (ms marks, err error) {
 		if ms, err = x.measure(tx); err != nil {
 			return err
 		}
-		return (&batch{tx: tx, store: x.store, stems: memo}).write(ms)
+		done, _ := ms.progress()
+		b := batch{tx: tx, store: x.store, stems: memo, messages: min(max(done, firstBatch), batchMessages), bytes: batchBytes}
+		return b.write(ctx, ms)
 	})
 	return ms, err
-}
-
-// A batch is one transaction's worth of indexing.
-type batch struct {
-	tx                *sql.Tx
-	store             *store.Store
-	stems             stems
-	addWords, addDate *sql.Stmt
-	messages, bytes   int
-}
-
-func (b *batch) full() bool { return b.messages >= batchMessages || b.bytes >= batchBytes }
-
-// write moves the marks on, in order.
-func (b *batch) write(ms marks) (err error) {
-	if b.addWords, err = b.tx.Prepare(`INSERT INTO words (rowid, text) VALUES (?, ?)`); err != nil {
-		return err
-	}
-	if b.addDate, err = b.tx.Prepare(`INSERT OR REPLACE INTO dates VALUES (?, ?)`); err != nil {
-		return err
-	}
-	generation := b.store.Generation()
-	for i := range ms {
-		m := &ms[i]
-		if i > 0 && m.next == m.count || b.full() {
-			continue
-		}
-		if err := b.extend(m); err != nil {
-			return err
-		}
-		if err := m.save(b.tx, b.store, generation); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (b *batch) extend(m *mark) error {
-	var before chat.Message
-	var skip bool
-	if m.next > 0 {
-		before, _ = b.store.Log(m.agent).Message(m.next - 1)
-		before.More, skip = before.End() > m.next, b.isLookup(*m, before, chat.Message{})
-	}
-	for ; m.next < m.count && !b.full(); m.next++ {
-		page, err := m.page(b.store, m.next)
-		if _, failing := errors.AsType[*fs.PathError](err); failing {
-			return err
-		} else if err != nil { // a damaged record, which `mugen check` reports
-			continue
-		}
-		if !before.More {
-			skip = b.isLookup(*m, page, before)
-		}
-		if before = page; skip {
-			continue
-		}
-		if err := b.add(m.number, page); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (b *batch) add(log int, page chat.Message) error {
-	text, wordCount := tokens(page, b.stems)
-	b.messages, b.bytes = b.messages+1, b.bytes+len(page.Text)
-	e := int64(newEntry(log, page, wordCount))
-	if _, err := b.addWords.Exec(e, text); err != nil {
-		return err
-	}
-	_, err := b.addDate.Exec(e, page.Date.UnixMilli())
-	return err
-}
-
-// isLookup reports whether m is a call that reads the memory, or the result of
-// one. Those only repeat what is indexed already, and would crowd it out.
-// Before is the record before m, if it is at hand.
-func (b *batch) isLookup(log mark, m, before chat.Message) bool {
-	if m.Kind == chat.Echo {
-		// An echo that does not name its call follows it.
-		call := cmp.Or(m.Of, m.ID-1)
-		if m = before; before.Kind == "" || before.ID != call {
-			m, _ = log.record(b.store, call)
-		}
-	}
-	name, _ := m.Call()
-	ours := !m.Imported || strings.HasPrefix(m.Text, "mcp__mugen__")
-	return m.Kind == chat.Tool && ours && (name == "search" || name == "zoom" || name == "date")
 }

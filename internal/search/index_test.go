@@ -156,7 +156,7 @@ func TestASearchThatCannotCatchUpSaysSo(t *testing.T) {
 
 func TestCatchUpKeepsWhatItDidBeforeAStop(t *testing.T) {
 	f := open(t, t.TempDir())
-	f.pad(2500)
+	f.pad(1000)
 	ctx, stop := context.WithCancel(t.Context())
 	var reports [][2]int
 	report := func(done, total int) { reports = append(reports, [2]int{done, total}); stop() }
@@ -164,7 +164,7 @@ func TestCatchUpKeepsWhatItDidBeforeAStop(t *testing.T) {
 		t.Fatalf("got %v", err)
 	}
 	must(t, f.index.CatchUp(t.Context(), report))
-	if len(reports) != 2 || reports[0][0] >= 2500 || reports[1] != [2]int{2500, 2500} {
+	if len(reports) < 2 || reports[1][0] <= reports[0][0] || reports[len(reports)-1] != [2]int{1000, 1000} {
 		t.Errorf("progress %v", reports)
 	}
 }

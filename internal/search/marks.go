@@ -4,6 +4,8 @@ import (
 	"database/sql"
 	"fmt"
 	"hash/crc32"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"mugen/internal/chat"
@@ -12,10 +14,13 @@ import (
 
 // A mark says how far the index has come in one log.
 type mark struct {
-	number int
-	agent  string // "" is the chat
-	next   int    // the first id that is not indexed
-	count  int    // how many the log has
+	number     int
+	agent      string // "" is the chat
+	next       int    // the first id that is not indexed
+	count      int    // how many the log has
+	size       int64  // of an agent's file when it had that many
+	digest     uint32 // of the message before next
+	generation string // of the store
 }
 
 // marks are those of every log: the chat's first, then the agents' by number.
@@ -38,79 +43,99 @@ func (ms marks) progress() (done, total int) {
 // loadMarks returns the marks of the logs that the index knows, or errStale if
 // the chat is not the one that was indexed.
 func loadMarks(tx *sql.Tx, st *store.Store) (marks, error) {
-	if exists, err := hasSchema(tx); err != nil || !exists {
-		return marks{{count: st.Count()}}, err
+	exists, err := hasSchema(tx)
+	if err != nil {
+		return nil, err
 	}
 	// Only now that the transaction sees a fixed index can a refreshed store be
 	// sure to hold all that another process has put in it.
 	if err := st.Refresh(); err != nil {
 		return nil, err
 	}
-	rows, err := tx.Query(`SELECT number, agent, next, digest, generation FROM logs ORDER BY number DESC`)
+	generation := st.Generation()
+	var ms marks
+	if exists {
+		if ms, err = readMarks(tx); err != nil {
+			return nil, err
+		}
+	}
+	if len(ms) == 0 {
+		ms = marks{{generation: generation}}
+	}
+	log := &ms[0]
+	if log.count = st.Count(); log.count < log.next || log.generation != generation {
+		return nil, errStale
+	}
+	sum, err := log.digestLast(st)
+	if err == nil && sum != log.digest {
+		err = errStale
+	}
+	return ms, err
+}
+
+func readMarks(tx *sql.Tx) (ms marks, err error) {
+	rows, err := tx.Query(`SELECT number, agent, next, size, digest, generation FROM logs ORDER BY number DESC`)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var ms marks
 	for rows.Next() {
 		var m mark
-		var sum uint32
-		var generation string
-		if err := rows.Scan(&m.number, &m.agent, &m.next, &sum, &generation); err != nil {
+		if rows.Scan(&m.number, &m.agent, &m.next, &m.size, &m.digest, &m.generation) != nil || m.number != -len(ms) {
 			return nil, errStale
 		}
 		m.count = m.next
-		if m.number != -len(ms) || generation != st.Generation() || m.agent == "" && sum != digest(st, m) {
-			return nil, errStale
-		}
 		ms = append(ms, m)
-	}
-	if len(ms) == 0 {
-		ms = marks{{}}
-	}
-	if ms[0].count = st.Count(); ms[0].count < ms[0].next {
-		return nil, errStale
 	}
 	return ms, rows.Err()
 }
 
 // withAgents returns ms with every agent's log measured, new ones included.
+// Counting a log means reading it, so only those that changed are counted.
 func (ms marks) withAgents(st *store.Store) (marks, error) {
 	names, err := st.Agents()
 	if err != nil {
 		return nil, err
 	}
-	counts := make(map[string]int, len(names))
-	for _, name := range names {
-		counts[name] = st.AgentCount(name)
+	known := make(map[string]int, len(ms))
+	for i, m := range ms {
+		known[m.agent] = i
 	}
-	for i := 1; i < len(ms); i++ {
-		m := &ms[i]
-		if m.count = counts[m.agent]; m.count < m.next {
-			return nil, errStale
+	for _, name := range names {
+		file, err := os.Stat(filepath.Join(st.Dir(), store.AgentDir, name+".jsonl"))
+		if err != nil {
+			return nil, err
 		}
-		delete(counts, m.agent)
-	}
-	for _, name := range names {
-		if counts[name] > 0 {
-			ms = append(ms, mark{number: -len(ms), agent: name, count: counts[name]})
+		i := known[name]
+		if i == 0 {
+			i, ms = len(ms), append(ms, mark{number: -len(ms), agent: name, generation: ms[0].generation})
+		}
+		if m := &ms[i]; m.size != file.Size() {
+			if m.size, m.count = file.Size(), st.AgentCount(name); m.count < m.next {
+				return nil, errStale
+			}
 		}
 	}
 	return ms, nil
 }
 
-func (m mark) save(tx *sql.Tx, st *store.Store, generation string) error {
-	_, err := tx.Exec(`INSERT OR REPLACE INTO logs VALUES (?, ?, ?, ?, ?)`, m.number, m.agent, m.next, digest(st, m), generation)
+func (m mark) save(tx *sql.Tx, st *store.Store) (err error) {
+	if m.next < m.count {
+		m.size = 0 // so that it is counted again
+	}
+	if m.digest, err = m.digestLast(st); err == nil {
+		_, err = tx.Exec(`INSERT OR REPLACE INTO logs VALUES (?, ?, ?, ?, ?, ?)`, m.number, m.agent, m.next, m.size, m.digest, m.generation)
+	}
 	return err
 }
 
-// digest identifies the last message indexed, and so tells one chat from another.
-func digest(st *store.Store, m mark) uint32 {
+// digestLast identifies the last message indexed, and so tells one chat from another.
+func (m mark) digestLast(st *store.Store) (uint32, error) {
 	if m.next == 0 {
-		return 0
+		return 0, nil
 	}
-	last, _ := m.record(st, m.next-1) // one that cannot be read has a digest too
-	return crc32.ChecksumIEEE(fmt.Appendf(nil, "%d %s", last.Date.UnixMilli(), last.Text))
+	last, err := m.record(st, m.next-1)
+	return crc32.ChecksumIEEE(fmt.Appendf(nil, "%d %s", last.Date.UnixMilli(), last.Text)), err
 }
 
 func (m mark) record(st *store.Store, id int) (chat.Message, error) {

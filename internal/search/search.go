@@ -176,7 +176,7 @@ func (s *scan) examine(ctx context.Context, candidates []candidate, lists []post
 		}
 		page, err := log.page(s.store, c.id())
 		if err != nil {
-			continue // damaged since it was indexed
+			continue // an agent's log that has been deleted
 		}
 		got := r.read(page)
 		c.rerate(lists, got)
