@@ -122,7 +122,7 @@ func TestAFileKeepsItsIdentity(t *testing.T) {
 			_, _ = unix.Getxattr(r.path("real"), "user.tag", tag)
 		}
 		target, _ := os.Readlink(r.path("soft"))
-		return fmt.Sprint(stat.Mode, stat.Uid, stat.Gid, tag, target)
+		return fmt.Sprint(stat.Mode, stat.Uid, stat.Gid, string(tag), target)
 	}
 	want := identity()
 

@@ -140,8 +140,11 @@ func (c *Computer) start(shell, dir, command string) (*proc.Process, *os.File, e
 // watch shows the output as it grows. It returns nil when the shell has exited,
 // or else why ctx is done.
 func watch(ctx context.Context, process *proc.Process, out *capture, show func(string)) error {
-	exited := make(chan error, 1)
-	go func() { exited <- process.Wait() }()
+	exited := make(chan struct{})
+	go func() {
+		defer close(exited)
+		_ = process.Wait() // the caller asks again
+	}()
 	tick := time.NewTicker(liveInterval)
 	defer tick.Stop()
 	for shown := ""; ; {
