@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -36,6 +37,7 @@ type process struct {
 	debugLog string
 	args     []string
 	rewinds  int
+	unused   atomic.Bool
 
 	events    chan event // closed when the output has ended
 	stdin     *os.File
@@ -81,6 +83,9 @@ func (p *process) supervise() {
 	reading.Wait()
 	p.stdin.Close()
 	p.stdout.Close()
+	if p.unused.Load() && p.debugLog != "" {
+		os.Remove(p.debugLog)
+	}
 	p.kill()
 }
 
@@ -179,9 +184,7 @@ func (p *process) finish() {
 
 // retire finishes a process that was on the shelf, which has nothing worth a log.
 func (p *process) retire() {
-	if p.debugLog != "" {
-		context.AfterFunc(p.life, func() { os.Remove(p.debugLog) })
-	}
+	p.unused.Store(true)
 	p.finish()
 }
 
