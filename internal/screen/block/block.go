@@ -13,7 +13,7 @@ import (
 // A Block is an optional header, which is piece 0, and the pieces of a body.
 type Block struct {
 	head  func(look flow.Look, folded bool) []styled.Line
-	body  *flow.Text
+	body  body
 	frame frame
 	// terse is set if nothing of the body shows while the block is folded.
 	terse bool
@@ -22,6 +22,15 @@ type Block struct {
 	look   flow.Look // what the caches are for
 	pieces map[int][]styled.Line
 	folded []styled.Line
+	cached int // rows in pieces
+}
+
+// A body is a text in pieces: a *flow.Text, or one that is read as it shows.
+type body interface {
+	Pieces() int
+	PieceOfPage(n int) int
+	LinesFrom(piece int) int
+	Rows(piece int, look flow.Look) []styled.Line
 }
 
 // A frame returns what stands before a body's first row and before the others,
@@ -31,8 +40,9 @@ type frame func(*styled.Theme) (first, rest styled.Line, style styled.Style)
 const (
 	// foldedRows is how much of its body a folded block shows.
 	foldedRows = 2
-	// cachedPieces is more than a screen can show of one block.
-	cachedPieces = 128
+	// A block forgets its rows once it has more than both of these, which no
+	// screen can show.
+	cachedPieces, cachedRows = 4, 4096
 )
 
 // Pieces returns how many pieces b has: at least one. Some may have no rows.
@@ -43,12 +53,13 @@ func (b *Block) Pieces(folded bool) int {
 	return 1 + b.body.Pieces()
 }
 
-// PieceAt returns the piece of the open block that holds a byte of its body.
-func (b *Block) PieceAt(offset int) int {
+// PieceOfPage returns the piece of the open block that shows the start of its
+// message's nth page.
+func (b *Block) PieceOfPage(n int) int {
 	if b.body == nil {
 		return 0
 	}
-	return 1 + b.body.PieceAt(offset)
+	return 1 + b.body.PieceOfPage(n)
 }
 
 // LinesFrom estimates the rows from a piece on, without laying them out.
@@ -68,8 +79,8 @@ func (b *Block) LinesFrom(piece int, folded bool) int {
 
 // Rows returns the rows of a piece, which the caller must not change.
 func (b *Block) Rows(piece int, look flow.Look, folded bool) []styled.Line {
-	if look != b.look || len(b.pieces) > cachedPieces {
-		b.look, b.pieces, b.folded = look, map[int][]styled.Line{}, nil
+	if look != b.look || len(b.pieces) > cachedPieces && b.cached > cachedRows {
+		b.look, b.pieces, b.folded, b.cached = look, map[int][]styled.Line{}, nil, 0
 	}
 	if folded {
 		if b.folded == nil {
@@ -84,7 +95,7 @@ func (b *Block) Rows(piece int, look flow.Look, folded bool) []styled.Line {
 		} else if b.head != nil {
 			rows = b.head(look, false)
 		}
-		b.pieces[piece] = fit(rows, look)
+		b.pieces[piece], b.cached = fit(rows, look), b.cached+len(rows)
 	}
 	return rows
 }
@@ -129,7 +140,11 @@ func (b *Block) foldedRows(look flow.Look) []styled.Line {
 	if len(shown) == foldedRows && strings.TrimSpace(shown[foldedRows-1].String()) == "" {
 		shown = shown[:foldedRows-1]
 	}
-	more := styled.Text(fmt.Sprintf("… +%s (click to open)", Count(len(body)-len(shown)+later, "line")), look.Dim)
+	hidden := "+" + Count(len(body)-len(shown)+later, "line")
+	if _, guessed := b.body.(paged); guessed {
+		hidden = "about " + hidden
+	}
+	more := styled.Text("… "+hidden+" (click to open)", look.Dim)
 	_, rest, _ := b.frame(look.Theme)
 	return append(append(rows, shown...), more.Indent(rest))
 }

@@ -40,7 +40,7 @@ func (c Call) Block() *Block {
 	}
 	h.asked = strings.TrimSpace(chat.Clip(h.asked, chat.PageChars))
 
-	var body *flow.Text
+	var body body
 	if c.Result != nil {
 		h.outcome, body = c.result(h.tool)
 	} else if c.Running {
@@ -66,7 +66,7 @@ var quiet = flow.ByLine(func(s string, look flow.Look) []styled.Line { return st
 
 // output returns text as a body, or nil if it says nothing. What the model
 // asked for is quieter than what the user did.
-func (c Call) output(text string) *flow.Text {
+func (c Call) output(text string) body {
 	text = strings.TrimRight(safetext.Output(text), " \t\n")
 	switch {
 	case text == "" || text == "(no output)":

@@ -88,8 +88,10 @@ func (b *Block) Write(delta string) {
 		b.held += delta
 		return
 	}
-	delete(b.pieces, b.body.Pieces())
-	b.body.Append(b.held + text)
+	last := b.body.Pieces()
+	b.cached -= len(b.pieces[last])
+	delete(b.pieces, last)
+	b.body.(*flow.Text).Append(b.held + text)
 	b.held, b.folded = delta[len(text):], nil
 }
 

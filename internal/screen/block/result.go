@@ -32,7 +32,7 @@ type outcome struct {
 }
 
 // result parts a result into its outcome and what is left to show.
-func (c Call) result(tool string) (outcome, *flow.Text) {
+func (c Call) result(tool string) (outcome, body) {
 	text, bad := strings.CutPrefix(textOf(*c.Result), chat.ErrorPrefix)
 	o := outcome{verdict: succeeded}
 	if c.Took > 0 {
@@ -76,7 +76,7 @@ func shellExit(line string) (outcome, bool) {
 	return o, true
 }
 
-func changes(text string) (outcome, *flow.Text) {
+func changes(text string) (outcome, body) {
 	o := outcome{verdict: fileChanged, changes: diff.Count(text)}
 	if strings.Contains(text, "\n[... ") {
 		o.detail = "or more" // the middle of the diff was cut

@@ -121,8 +121,12 @@ func (t *Text) lineAt(at mark) (line Line, next mark, ended bool) {
 // Pieces returns how many pieces there are: at least one.
 func (t *Text) Pieces() int { return len(t.pieces) }
 
-// PieceAt returns the piece that holds a byte of the source.
-func (t *Text) PieceAt(offset int) int {
+// PieceOfPage returns the piece in which the source's nth page of the log starts.
+func (t *Text) PieceOfPage(n int) int {
+	offset := 0
+	for range n {
+		offset += len(chat.FirstPage(t.source[offset:]))
+	}
 	return sort.Search(len(t.pieces), func(i int) bool { return t.pieces[i].offset > offset }) - 1
 }
 

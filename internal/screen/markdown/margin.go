@@ -29,7 +29,7 @@ func splitMargin(source string) (margin, string) {
 		n += step
 	}
 	m, text := source[:n], source[n:]
-	if n >= 2 && len(text) >= 4 && strings.Contains("-*+", m[n-2:n-1]) {
+	if n >= 2 && len(text) >= 4 && strings.ContainsAny(m[n-2:n-1], "-*+") {
 		switch text[:4] {
 		case "[ ] ":
 			return margin(m[:n-2] + openTask + " "), text[4:]

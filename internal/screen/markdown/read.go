@@ -201,7 +201,7 @@ func fenceMark(text string) string {
 }
 
 func isRule(text string) bool {
-	if text == "" || !strings.Contains("-*_", text[:1]) {
+	if text == "" || !strings.ContainsAny(text[:1], "-*_") {
 		return false
 	}
 	return strings.Trim(text, text[:1]+" ") == "" && strings.Count(text, text[:1]) >= 3

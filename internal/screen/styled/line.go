@@ -4,6 +4,7 @@
 package styled
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -50,7 +51,7 @@ func (l Line) Pad(width int, style Style) Line {
 
 func (l Line) with(r run, width int) Line {
 	if r.text != "" {
-		l.runs = append(l.runs[:len(l.runs):len(l.runs)], r)
+		l.runs = append(slices.Clip(l.runs), r)
 		l.width += width
 	}
 	return l

@@ -87,8 +87,7 @@ func BenchmarkLongChat(b *testing.B) {
 	}
 }
 
-// BenchmarkBig is the first frame of a huge message: as its event comes, and
-// read from the store.
+// BenchmarkBig is the first frame of a huge message that is read from the store.
 func BenchmarkBig(b *testing.B) {
 	for name, messages := range map[string][]chat.Message{
 		"16MB":      {{Kind: chat.User, Text: strings.Repeat("a line of a very long paste, 32\n", 1<<19)}},
@@ -98,21 +97,10 @@ func BenchmarkBig(b *testing.B) {
 		"10000Diff": {{Kind: chat.Tool, Text: "write {}"}, {Kind: chat.Echo, Text: "--- a\n+++ a\n@@ -0,0 +1,10000 @@\n" + numbered("+line %d\n", 10_000)}},
 	} {
 		r := newRig(b, 120, 40)
-		var events []hub.Event
 		for _, m := range messages {
-			events = append(events, r.write("", m))
+			r.write("", m)
 		}
-		b.Run(name+"/live", func(b *testing.B) {
-			empty := newRig(b, 120, 40)
-			for b.Loop() {
-				empty.reopen("")
-				for _, e := range events {
-					empty.Apply(e)
-				}
-				empty.draw()
-			}
-		})
-		b.Run(name+"/loaded", func(b *testing.B) {
+		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				r.reopen("")
 				r.draw()

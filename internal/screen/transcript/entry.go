@@ -45,6 +45,9 @@ func (l *list) build(k key) *entry {
 }
 
 func (l *list) buildMessage(agent string, m chat.Message) *entry {
+	if block.IsHuge(m) {
+		return &entry{block: block.Huge(m.Pages, func(n int) chat.Message { return orNote(m.ID+n, l.store.Page) })}
+	}
 	r, c := l.record(agent), block.Call{Call: m}
 	if agent != l.agent {
 		c.Agent = agent

@@ -63,7 +63,7 @@ func newList(st *store.Store, agent string) *list {
 		store: st, agent: agent, others: map[string]*record{}, running: map[callRef]string{},
 		unlogged: map[key]*entry{}, keys: map[int][]key{}, entries: map[key]*entry{},
 	}
-	l.own = newRecord(st.Log(agent), &l.weight)
+	l.own = newRecord(st, agent, &l.weight)
 	return l
 }
 
@@ -72,7 +72,7 @@ func (l *list) record(agent string) *record {
 		return l.own
 	}
 	if l.others[agent] == nil {
-		l.others[agent] = newRecord(l.store.Log(agent), &l.weight)
+		l.others[agent] = newRecord(l.store, agent, &l.weight)
 	}
 	return l.others[agent]
 }
@@ -155,17 +155,13 @@ func (l *list) tail() key {
 	return key{l.own.count, 2 * len(l.own.asidesAt(l.own.count)), l.serial}
 }
 
-// locate returns the block that shows an id and, for a later page of a long
-// message, the byte at which that starts.
-func (l *list) locate(id int) (k key, offset int, ok bool) {
+// locate returns the block that shows an id, and which page of its message that is.
+func (l *list) locate(id int) (k key, page int, ok bool) {
 	if id < 0 || id >= l.own.count {
 		return k, 0, false
 	}
 	m := l.own.message(id)
-	for range id - m.ID {
-		offset += len(chat.FirstPage(m.Text[offset:]))
-	}
-	return messageKey(l.own.home(m).ID), offset, true
+	return messageKey(l.own.home(m).ID), id - m.ID, true
 }
 
 // sweepWeight is how much is cached between two sweeps. The rows that come of

@@ -13,7 +13,8 @@ import (
 
 // A record is a log as far as events have told of it. The store may be ahead.
 type record struct {
-	log      store.Log
+	store    *store.Store
+	agent    string
 	count    int
 	messages map[int]chat.Message // under their first id and their last
 	asides   map[int][]chat.Aside // by At; those at count are always here
@@ -23,26 +24,44 @@ type record struct {
 // entryWeight is roughly the bytes that anything cached costs beside its text.
 const entryWeight = 1 << 10
 
-func newRecord(log store.Log, weight *int) *record {
-	r := &record{log, log.Count(), map[int]chat.Message{}, map[int][]chat.Aside{}, weight}
+func newRecord(st *store.Store, agent string, weight *int) *record {
+	r := &record{st, agent, st.Log(agent).Count(), map[int]chat.Message{}, map[int][]chat.Aside{}, weight}
 	r.asidesAt(r.count)
 	return r
 }
 
-// message returns the whole message that has an id, or a note in its place.
+// message returns the message that has an id: all of it, unless block.IsHuge.
 func (r *record) message(id int) chat.Message {
 	m, ok := r.messages[id]
 	if !ok {
-		var err error
-		if m, err = r.log.Message(id); err != nil {
-			m = chat.Message{ID: id, Kind: chat.Note, Text: fmt.Sprintf("Message %d cannot be read: %v", id, err)}
-		}
+		m = orNote(id, r.read)
 		r.keep(m)
 	}
 	return m
 }
 
+func (r *record) read(id int) (chat.Message, error) {
+	if r.agent == "" {
+		if head, err := r.store.Head(id); err != nil || !head.More || block.IsHuge(head) {
+			return head, err
+		}
+	}
+	return r.store.Log(r.agent).Message(id)
+}
+
+// orNote returns what read does, or a note that says why it failed.
+func orNote(id int, read func(id int) (chat.Message, error)) chat.Message {
+	m, err := read(id)
+	if err != nil {
+		return chat.Message{ID: id, Kind: chat.Note, Text: fmt.Sprintf("Message %d cannot be read: %v", id, err)}
+	}
+	return m
+}
+
 func (r *record) keep(m chat.Message) {
+	if block.IsHuge(m) {
+		m.Text = "" // its block reads the pages that it needs
+	}
 	r.messages[m.ID], r.messages[m.End()-1] = m, m
 	*r.weight += len(m.Text) + entryWeight
 }
@@ -51,7 +70,7 @@ func (r *record) keep(m chat.Message) {
 func (r *record) asidesAt(id int) []chat.Aside {
 	asides, ok := r.asides[id]
 	if !ok {
-		asides, _ = r.log.Asides(id, id+1) // they may be lost without harm
+		asides, _ = r.store.Log(r.agent).Asides(id, id+1) // they may be lost without harm
 		r.asides[id] = asides
 		*r.weight += entryWeight * (1 + len(asides))
 	}

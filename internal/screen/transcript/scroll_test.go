@@ -76,6 +76,24 @@ func TestJumpFindsAPageAndAResult(t *testing.T) {
 	}
 }
 
+func TestAHugePasteIsReadAsItShows(t *testing.T) {
+	r := newRig(t, 50, 5)
+	r.fill(1)
+	paste := r.log(chat.User, numbered("line %09d\n", 100_000)) // 2,000 lines a page
+	r.log(chat.Reply, "got it")
+	for range 2 { // live, then loaded
+		r.wantText("  line 000099997\n  line 000099998\n  line 000099999\n\n● got it")
+		r.Jump(paste.ID + 20)
+		r.Scroll(-1)
+		if r.find("line 000039999") != 0 || r.find("line 000040000") != 1 {
+			t.Fatalf("the screen shows:\n%s", r.text())
+		}
+		r.Click(0)
+		r.wantText("❯ line 000000000\n  line 000000001\n  … about +99,998 lines (click to open)\n\n● got it")
+		r.reopen("")
+	}
+}
+
 func TestNothingMovesWhatIsBeingRead(t *testing.T) {
 	r := newRig(t, 30, 5)
 	r.fill(1)

@@ -121,14 +121,14 @@ func (t *Transcript) End() {
 
 // Jump goes to the message with that id, opens it and marks it.
 func (t *Transcript) Jump(id int) {
-	k, offset, ok := t.list.locate(id)
+	k, page, ok := t.list.locate(id)
 	if !ok {
 		return
 	}
 	t.list.folds.set(k, false)
 	target := place{key: k, piece: gap}
-	if offset > 0 {
-		target.piece = t.list.entry(k).block.PieceAt(offset)
+	if page > 0 {
+		target.piece = t.list.entry(k).block.PieceOfPage(page)
 	}
 	t.view.marked = k
 	t.view.reach(target)
