@@ -56,7 +56,7 @@ func chunkOf(st *store.Store, from, to int) (chunk, error) {
 			return c, err
 		}
 		c.Messages[m.ID] = leaf{m.Label(), secret.Redact(m.Text), m.Date.Unix(), m.Images, m.More, m.Imported}
-		if node, built := st.Node(chat.Leaf(m.ID)); built && node.Text != memory.LeafSource(m) {
+		if node, built := st.Node(chat.Leaf(m.ID)); built && !repeats(node, m) {
 			c.Lines[node.Span.String()] = secret.Redact(node.Text)
 		}
 	}
@@ -64,6 +64,11 @@ func chunkOf(st *store.Store, from, to int) (chunk, error) {
 		addLevel(c.Lines, st, n, from, to)
 	}
 	return c, nil
+}
+
+// repeats reports whether a leaf is its message, word for word.
+func repeats(node chat.Node, m chat.Message) bool {
+	return len(m.Text) <= len(node.Text) && node.Text == memory.LeafSource(m)
 }
 
 // addLevel adds the built nodes of n messages that lie within [from, to).

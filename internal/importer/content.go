@@ -48,14 +48,16 @@ func callText(name string, input gjson.Result) string {
 // log's precision. It returns the zero time for what cannot be a real date.
 func dateOf(value gjson.Result) time.Time {
 	const latest = 1e10 // seconds: the year 2286
-	var date time.Time
-	switch {
-	case value.Type == gjson.String:
-		date, _ = time.Parse(time.RFC3339Nano, value.Str)
-	case value.Num < latest:
-		date = time.UnixMilli(int64(value.Num * 1000))
-	default:
-		date = time.UnixMilli(int64(value.Num))
+	number := value.Float()
+	if number < latest {
+		number *= 1000
+	}
+	date := time.UnixMilli(int64(number))
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05"} {
+		if parsed, err := time.Parse(layout, strings.Replace(value.Str, " ", "T", 1)); err == nil {
+			date = parsed
+			break
+		}
 	}
 	if date.Unix() <= 0 || date.Unix() >= latest {
 		return time.Time{}

@@ -115,12 +115,13 @@ func (d draft) drop(from, to int) {
 
 // keep hands the conversation to the plan.
 func (d draft) keep() {
-	if d.start.IsZero() {
-		d.at(d.file.modified)
-	}
 	if d.size() == 0 {
 		d.file.plan.Empty++
 		return
+	}
+	if d.start.IsZero() {
+		d.file.problem(d.file.line, "this conversation has no date that can be read, and gets the file's")
+		d.at(d.file.modified)
 	}
 	d.file.plan.conversations = append(d.file.plan.conversations, d.conversation)
 }

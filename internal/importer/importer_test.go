@@ -31,6 +31,23 @@ func TestConversationsComeOldestFirstWithTheirDates(t *testing.T) {
 	}
 }
 
+func TestSpellingsOfADate(t *testing.T) {
+	for _, date := range []string{`"2025-03-01 09:00:00Z"`, `"2025-03-01T10:00:00.000+0100"`, `"2025-03-01T09:00:00"`, `"1740819600"`, "1740819600000", "1e30"} {
+		r := newRig(t)
+		path := r.write("s.jsonl", strings.Replace(prompt("u", "", 0, "a"), quoted(iso(0)), date, 1))
+		r.must(os.Chtimes(path, at(5), at(5)))
+		r.run()
+		want := at(0)
+		if date == "1e30" {
+			want = at(5)
+			r.expectProblems("s.jsonl:1: this conversation has no date")
+		}
+		if got := r.logged[1].Date; !got.Equal(want) {
+			t.Errorf("%s was read as %v", date, got)
+		}
+	}
+}
+
 func TestOnlyWhatIsNewComesInAgain(t *testing.T) {
 	long := strings.Repeat("many pages\n", 9000) + "end"
 	r := newRig(t)

@@ -2,6 +2,7 @@
 // closes. The chat's text only ever reaches the document as text nodes.
 
 const pageOfMatches = 100;
+const excerptChars = 2000;
 const inView = new Set(outline.view);
 const [rows, statusLine, filter, more] = ["rows", "status", "filter", "more"].map(byId);
 const day = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
@@ -39,7 +40,7 @@ function marked(text) {
 // excerpt returns the start of text, or the part where the filter matches.
 function excerpt(text) {
   const from = patterns.length ? text.search(patterns[0]) - 40 : 0;
-  return from > 0 ? `…${text.slice(from, from + 600)}` : text.slice(0, 600);
+  return from > 0 ? `…${text.slice(from, from + excerptChars)}` : text.slice(0, excerptChars);
 }
 
 function lineText(span, { summary, message, leftOut }) {
