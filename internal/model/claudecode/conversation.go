@@ -1,6 +1,7 @@
 package claudecode
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"net/http"
@@ -158,10 +159,12 @@ func (c *conversation) stream(e event) error {
 
 func (c *conversation) assistant(e event) {
 	if e.Message.Model == syntheticModel || e.Error != "" {
-		c.trouble.kind = e.Error
+		c.trouble.kind = cmp.Or(e.Details.Cut, e.Error)
 		return
 	}
-	c.spokeLast = true
+	if c.spokeLast = true; e.Aborted {
+		return
+	}
 	c.responses.complete(e.Message)
 	c.calls.made(e.Message)
 }

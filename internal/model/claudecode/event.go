@@ -23,7 +23,9 @@ type event struct {
 	Abandoned *struct{}   `json:"abandoned_blocks"`
 
 	// assistant and user
-	Message message `json:"message"`
+	Message message              `json:"message"`
+	Aborted bool                 `json:"aborted"` // the stream stalled in this block
+	Details struct{ Cut string } `json:"api_error_params"`
 
 	// command_lifecycle
 	Command string `json:"command_uuid"`

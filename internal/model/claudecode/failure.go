@@ -116,10 +116,10 @@ func (t *trouble) explain(e event) error {
 	switch {
 	case e.StopReason == "refusal":
 		return stopped("refusal")
+	case e.TerminalReason == "prompt_too_long" || e.TerminalReason == "blocking_limit" || kind == "context_window":
+		return failf(model.ContextFull, "the conversation has outgrown the model's context window")
 	case e.APIError == "max_output_tokens" || kind == "max_output_tokens":
 		return stopped("max_tokens")
-	case e.TerminalReason == "prompt_too_long" || e.TerminalReason == "blocking_limit" || e.StopReason == "model_context_window_exceeded":
-		return failf(model.ContextFull, "the conversation has outgrown the model's context window")
 	case e.APIError == "usage_limit_reached" || status == http.StatusTooManyRequests && t.limit.reached():
 		return t.limit.failure()
 	case kind == "authentication_failed" && status == 0:
