@@ -64,7 +64,7 @@ func dateTerms(text string) []term {
 			return dayTerms(date, year != "")
 		}
 		if date, err := time.Parse(layout, named); err == nil {
-			return []term{{match: monthToken(date.Month()) + inYear, boost: dateBoost}}
+			return []term{{match: monthToken(date.Month()) + inYear, boost: 1}}
 		}
 	}
 	return nil
@@ -81,5 +81,5 @@ func dayTerms(date time.Time, withYear bool) []term {
 		}
 		days = append(days, match)
 	}
-	return []term{{match: days[0], boost: dateBoost / 2}, {match: strings.Join(days, " OR "), boost: dateBoost}}
+	return []term{{match: days[0], boost: 0.5}, {match: strings.Join(days, " OR "), boost: 1}}
 }

@@ -187,3 +187,26 @@ func TestFollowIndexesAfterAPoke(t *testing.T) {
 		}
 	})
 }
+
+func TestAnIndexOfAnEarlierGenerationLeavesNoTrace(t *testing.T) {
+	dir := t.TempDir()
+	indexed(t, dir, func(f fixture) { f.say("hunter2 is it"); f.pad(3) })
+	reader := openReader(t, dir)
+	reader.finds("hunter2", 0)
+
+	days, err := filepath.Glob(filepath.Join(dir, store.LogDir, "*"))
+	must(t, err)
+	log, err := os.ReadFile(days[0])
+	must(t, err)
+	must(t, os.WriteFile(days[0], bytes.ReplaceAll(log, []byte("hunter2"), []byte("nothing")), 0o600))
+	must(t, os.WriteFile(filepath.Join(dir, store.GenerationFile), []byte("next"), 0o600))
+
+	reader.finds("hunter2")
+	reader.finds("nothing", 0)
+	files, _ := filepath.Glob(indexPath(dir) + "*")
+	for _, path := range files {
+		if data, _ := os.ReadFile(path); bytes.Contains(data, []byte("hunter2")) {
+			t.Errorf("%s still holds the word", path)
+		}
+	}
+}

@@ -21,7 +21,7 @@ type effort struct {
 	messages int // candidates that are read from the log
 }
 
-// A posting list is a term with the messages known to hold it.
+// postings is a term with the messages known to hold it.
 type postings struct {
 	term
 	entries []entry // descending

@@ -9,30 +9,30 @@ import (
 )
 
 // The weights of ranking. A term's own weight is the logarithm of its rarity.
-var (
-	quoteBoost = 2.0 // a quoted phrase
-	dateBoost  = 1.0 // a date that the question names
+const (
+	quoteBoost = 2 // multiplies that of a quoted phrase
 
 	// What a term counts for when a message lacks it but its context has it.
 	answerShare  = 0.8 // the message before, if that asks a question
-	nearShare    = 0.5 // two messages to either side
-	stretchShare = 0.3 // eight to either side
+	nearShare    = 0.5 // within nearReach
+	stretchShare = 0.3 // within stretchReach
 
-	topicShare = 0.1
+	// What is added.
+	topicShare  = 0.4 // of the mean weight of the stretch's messages
+	closeShare  = 0.2 // of the terms that stand close together
+	repeatShare = 0.1 // of a term, when its count reaches two and again at four
 
+	// What the sum is multiplied by.
 	askingFactor = 0.9  // a message that asks, rather than tells
 	toolFactor   = 0.8  // a call or its result
 	labelFactor  = 1.3  // a message whose leading "label:" is a term
-	sizeStep     = 0.03 // gained or lost each time a message is √2 nearer the ideal size
-
-	closeShare  = 0.2 // added for the terms that stand close together
-	repeatShare = 0.1 // added each time that a term's count doubles
+	sizeStep     = 0.03 // lost for each step of size past longSize
 )
 
 const (
-	nearReach    = 2
+	nearReach    = 2 // messages to either side
 	stretchReach = 8
-	idealSize    = 13 // about a hundred words: enough to say something, too few to match by chance
+	longSize     = 13 // about a hundred words; longer texts begin to match by chance
 )
 
 // A candidate is a message that holds some of the terms.
@@ -42,7 +42,7 @@ type candidate struct {
 	// The terms in its context: in a question just before it, near it, and in
 	// its stretch. Each set includes the one before.
 	asked, near, stretch termSet
-	topic                float64
+	topic                float64 // the mean weight of the stretch's messages
 	score                float64
 }
 
@@ -51,8 +51,8 @@ func shortlist(all []holder, lists []postings, most int) []candidate {
 	var best []candidate
 	floor := 0.0
 	for i, m := range all {
-		c := inContext(all, i, lists)
-		if c.score = c.rate(lists, m.terms.weight(lists)); c.score <= floor {
+		c := inContext(all, i)
+		if c.score = c.rate(lists, m.weight); c.score <= floor {
 			continue
 		}
 		if best = append(best, c); len(best) == 2*most {
@@ -72,7 +72,8 @@ func byScore(a, b candidate) int {
 // A holder is a message with the terms that it is known to hold.
 type holder struct {
 	entry
-	terms termSet
+	terms  termSet
+	weight float64 // of those terms
 }
 
 // merge returns every message of the lists once, in descending order.
@@ -86,9 +87,9 @@ func merge(lists []postings) []holder {
 			for len(old) > 0 && old[0].entry > e {
 				all, old = append(all, old[0]), old[1:]
 			}
-			h := holder{e, 1 << i}
+			h := holder{e, 1 << i, list.weight}
 			if len(old) > 0 && old[0].entry == e {
-				h.terms |= old[0].terms
+				h.terms, h.weight = h.terms|old[0].terms, h.weight+old[0].weight
 				old = old[1:]
 			}
 			all = append(all, h)
@@ -98,14 +99,14 @@ func merge(lists []postings) []holder {
 	return all
 }
 
-func inContext(all []holder, i int, lists []postings) candidate {
+func inContext(all []holder, i int) candidate {
 	c := candidate{entry: all[i].entry, terms: all[i].terms}
 	for _, other := range all[max(i-stretchReach, 0):min(i+stretchReach+1, len(all))] {
 		back := c.place() - other.place()
 		distance := max(back, -back)
 		if distance <= stretchReach {
 			c.stretch |= other.terms
-			c.topic += other.terms.weight(lists)
+			c.topic += other.weight / (2 * stretchReach)
 		}
 		if distance <= nearReach {
 			c.near |= other.terms
@@ -124,8 +125,8 @@ func (c candidate) rate(lists []postings, own float64) float64 {
 		answerShare*(c.asked&^c.terms).weight(lists) +
 		nearShare*(c.near&^c.asked&^c.terms).weight(lists) +
 		stretchShare*(c.stretch&^c.near&^c.terms).weight(lists) +
-		topicShare*c.topic/4
-	score *= 1 - sizeStep*math.Abs(float64(c.size()-idealSize))
+		topicShare*c.topic
+	score *= 1 - sizeStep*float64(max(c.size()-longSize, 0))
 	if c.asks() {
 		score *= askingFactor
 	}

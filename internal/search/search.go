@@ -95,7 +95,10 @@ func (x *Index) Search(ctx context.Context, q Query) ([]Hit, error) {
 		switch {
 		case err != nil:
 			return nil, err
-		case done == 0 && total > 0 && !late && !retried: // the scan met damage, and dropped the index
+		case done == 0 && total > 0 && !late: // the scan met damage, and dropped the index
+			if retried {
+				return nil, x.db.explain(errors.New("it failed again once rebuilt"))
+			}
 			continue
 		case late && done < total:
 			err = &IncompleteError{done, total}
