@@ -79,6 +79,7 @@ func (s *screen) show(outcome command.Outcome, err error) {
 		s.flash = flash{text: "Tab or a click jumps to a hit"}
 	} else if outcome.Text != "" {
 		chat.Info(outcome.Text)
+		chat.Reveal()
 	}
 }
 

@@ -47,7 +47,7 @@ func (p Panel) Lines(height int) []styled.Line {
 	return lines
 }
 
-// summary is the status line. The directory gives way first.
+// summary is the status line. On a narrow screen its start gives way.
 func (p Panel) summary() styled.Line {
 	t := p.Theme
 	left, mode := t.Dim, styled.Text("auto", t.Dim)
@@ -57,18 +57,17 @@ func (p Panel) summary() styled.Line {
 	if p.Plan {
 		mode = styled.Text("plan", styled.Over(t.Bold, t.Warning))
 	}
-	pick := " · " + string(p.Pick.Effort)
+	pick := p.Pick.Model + " · " + string(p.Pick.Effort) + " · "
 	if p.Pick.Fast {
-		pick += " · fast"
+		pick += "fast · "
 	}
-	rest := styled.Text(pick+" · ", t.Dim).Add(fmt.Sprintf("%d%% left", p.ContextLeft), left).Add(" · ", t.Dim).Append(mode)
-	line := styled.Text(p.Pick.Model, t.Dim).Truncate(max(p.Width-rest.Width(), 4)).Append(rest)
-	for _, dir := range []string{p.Dir, "…/" + filepath.Base(p.Dir)} {
-		if whole := styled.Text(dir+" · ", t.Dim).Append(line); p.Dir != "" && whole.Width() <= p.Width {
-			return whole
+	end := styled.Text(fmt.Sprintf("%d%% left", p.ContextLeft), left).Add(" · ", t.Dim).Append(mode)
+	for _, start := range []string{p.Dir + " · " + pick, "…/" + filepath.Base(p.Dir) + " · " + pick, pick, p.Pick.Model + " · "} {
+		if line := styled.Text(start, t.Dim).Append(end); line.Width() <= p.Width {
+			return line
 		}
 	}
-	return line
+	return end
 }
 
 func (p Panel) waiting() []styled.Line {

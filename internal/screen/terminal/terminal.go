@@ -117,8 +117,8 @@ func (t *Terminal) restore() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.saved != nil {
-		_, _ = os.Stdout.WriteString(giveBack)
 		_ = term.Restore(syscall.Stdin, t.saved)
+		_, _ = os.Stdout.WriteString(giveBack)
 		t.saved = nil
 	}
 }
