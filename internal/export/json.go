@@ -54,25 +54,25 @@ func JSON(w io.Writer, st *store.Store) error {
 		return err
 	}
 	out := bufio.NewWriterSize(w, bufferBytes)
-	out.WriteString(`{"messages":`)
+	fmt.Fprint(out, `{"messages":`)
 	if err := writeList(out, st.Pages(0, st.Count()), messageOf); err != nil {
 		return err
 	}
-	out.WriteString(`,"summaries":`)
+	fmt.Fprint(out, `,"summaries":`)
 	if err := writeList(out, st.Nodes(), summaryOf); err != nil {
 		return err
 	}
-	out.WriteString(`,"agents":{`)
+	fmt.Fprint(out, `,"agents":{`)
 	for i, name := range agents {
 		if i > 0 {
-			out.WriteByte(',')
+			fmt.Fprint(out, ",")
 		}
 		fmt.Fprintf(out, "%q:", name) // a name is ASCII letters and hyphens
 		if err := writeList(out, st.AgentLog(name), messageOf); err != nil {
 			return err
 		}
 	}
-	out.WriteString("}}\n")
+	fmt.Fprint(out, "}}\n")
 	return out.Flush()
 }
 
@@ -80,7 +80,7 @@ func writeList[T any, J message | summary](out *bufio.Writer, items iter.Seq2[T,
 	var entry bytes.Buffer
 	encoder := json.NewEncoder(&entry)
 	encoder.SetEscapeHTML(false)
-	out.WriteByte('[')
+	fmt.Fprint(out, "[")
 	separator := "\n"
 	for item, err := range items {
 		if err != nil {

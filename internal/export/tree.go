@@ -44,7 +44,7 @@ func Tree(st *store.Store, view []chat.Span) (path string, err error) {
 func writePage(w io.Writer, st *store.Store, view []chat.Span, left room) error {
 	p := &page{out: bufio.NewWriterSize(w, bufferBytes), st: st, count: st.Count(), left: left, has: map[int]bool{}}
 	script := dataJS + treeJS
-	p.out.WriteString(strings.NewReplacer(
+	fmt.Fprint(p.out, strings.NewReplacer(
 		"{{style}}", pageCSS, "{{style-hash}}", cspHash(pageCSS), "{{script-hash}}", cspHash(script),
 	).Replace(pageHTML))
 	if err := p.data("outline", outlineOf(st, p.count, view)); err != nil {
@@ -64,7 +64,7 @@ func writePage(w io.Writer, st *store.Store, view []chat.Span, left room) error 
 			return err
 		}
 	}
-	p.out.WriteString("</body>\n</html>\n")
+	fmt.Fprint(p.out, "</body>\n</html>\n")
 	return p.out.Flush()
 }
 

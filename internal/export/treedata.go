@@ -57,7 +57,7 @@ func chunkOf(st *store.Store, from, to int) (chunk, error) {
 		}
 		c.Messages[m.ID] = leaf{m.Label(), secret.Redact(m.Text), m.Date.Unix(), m.Images, m.More, m.Imported}
 		if node, built := st.Node(chat.Leaf(m.ID)); built && !repeats(node, m) {
-			c.Lines[node.Span.String()] = secret.Redact(node.Text)
+			c.Lines[node.String()] = secret.Redact(node.Text)
 		}
 	}
 	for n := 2; n < chunkMessages; n *= 2 {

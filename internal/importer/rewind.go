@@ -1,6 +1,9 @@
 package importer
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // turns finds what the user rewound in a Claude Code transcript. A turn is a
 // prompt and all that descends from it up to the next prompt, so that parallel
@@ -65,11 +68,11 @@ func (t *turns) rewound(size int) iter.Seq2[int, int] {
 		dead[i] = dead[turn.parent] || turn.after != 0 && live[turn.after] != i
 	}
 	return func(yield func(from, to int) bool) {
-		for i := len(t.runs) - 1; i >= 0; i-- {
-			if dead[t.runs[i].turn] && !yield(t.runs[i].from, size) {
+		for _, run := range slices.Backward(t.runs) {
+			if dead[run.turn] && !yield(run.from, size) {
 				return
 			}
-			size = t.runs[i].from
+			size = run.from
 		}
 	}
 }

@@ -50,7 +50,7 @@ func newSpool(dir string) (*spool, error) {
 func (s *spool) add(e entry) {
 	h := header{e.key, e.date.UnixMilli(), uint32(len(e.text)), uint8(slices.Index(chat.Kinds, e.kind))}
 	_ = binary.Write(s.out, binary.LittleEndian, h)
-	s.out.WriteString(e.text)
+	_, _ = s.out.WriteString(e.text)
 	s.size += int64(binary.Size(h) + len(e.text))
 }
 

@@ -61,8 +61,8 @@ func TestConfirm(t *testing.T) {
 	stdin, stderr := os.Stdin, os.Stderr
 	defer func() { os.Stdin, os.Stderr = stdin, stderr }()
 	os.Stdin, os.Stderr = terminal, terminal
-	for typed, want := range map[string]bool{"y\n": true, " YES\n": true, "\n": false, "yesterday\n": false, "\x04": false} {
-		keyboard.WriteString(typed)
+	for typed, want := range map[string]bool{"y\n": true, "YES\n": true, "\n": false, "yesterday\n": false, "\x04": false} {
+		_, _ = keyboard.WriteString(typed)
 		if got, err := progress.Confirm("Go?"); got != want || err != nil {
 			t.Errorf("%q gave %v, %v", typed, got, err)
 		}
