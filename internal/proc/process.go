@@ -38,7 +38,7 @@ func (p *Process) Stop() {
 		p.session.end()
 		p.groups.forget(p)
 	}
-	go p.Wait() // may block on a pipe that a daemon holds
+	go p.Wait() //nolint:errcheck // only reaps, and may block on a pipe that a daemon holds
 }
 
 // follow sleeps on one process of the group after another, and forgets the

@@ -27,6 +27,7 @@ type conversation struct {
 	trouble   trouble
 	busy      bool // Claude Code is in a turn
 	spokeLast bool // the history ends with a message of the model's
+	overdue   bool // half the silence allowed has passed
 	over      bool
 }
 
@@ -67,7 +68,10 @@ func (c *conversation) run(ctx context.Context, opening []model.Block) (err erro
 
 // step waits for one thing to happen, and deals with it.
 func (c *conversation) step(ctx context.Context) error {
-	silence := time.NewTimer(c.process.silence)
+	// Silence is timed in halves, so that the time for which mugen itself was
+	// suspended is never enough.
+	silence, overdue := time.NewTimer(c.process.silence/2), c.overdue
+	c.overdue = false
 	defer silence.Stop()
 	if c.calls.running > 0 {
 		silence.Stop()
@@ -89,7 +93,9 @@ func (c *conversation) step(ctx context.Context) error {
 			c.process.reply(o.request, toolResult(o.result))
 		}
 	case <-silence.C:
-		return silent(c.process.silence)
+		if c.overdue = true; overdue {
+			return silent(c.process.silence)
+		}
 	case <-ctx.Done():
 	}
 	return ctx.Err()
