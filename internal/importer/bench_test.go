@@ -52,6 +52,6 @@ func writeExport(r *rig, bytes int) {
 		n, _ := out.WriteString(separator + webChat(fmt.Sprint("chat", i), -i, texts...))
 		bytes -= n
 	}
-	out.WriteString("]")
+	fmt.Fprint(out, "]")
 	r.must(out.Flush())
 }
