@@ -2,6 +2,7 @@ package computer
 
 import (
 	"bytes"
+	"encoding/binary"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -81,6 +82,9 @@ func (c *capture) keep(p []byte) {
 // countChars is chat.Chars for text that arrives split anywhere.
 func countChars(p []byte) int {
 	n := len(p)
+	for len(p) >= 8 && binary.NativeEndian.Uint64(p)&0x8080808080808080 == 0 {
+		p = p[8:] // most output is ASCII throughout
+	}
 	for _, b := range p {
 		switch {
 		case b < utf8.RuneSelf:
