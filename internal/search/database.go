@@ -17,7 +17,7 @@ import (
 
 // version changes with the schema, the layout of an entry, or what words and
 // tokens make of a text.
-const version = 2
+const version = 3
 
 // The words arrive cut and stemmed, so the tokenizer only has to split at spaces.
 const schema = `

@@ -3,7 +3,6 @@ package search
 import (
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -20,14 +19,17 @@ func ParseDate(s string) (time.Time, error) {
 	return time.Time{}, fmt.Errorf("%q is not a date such as 2026-10-21 or 2026-10", s)
 }
 
-// A message's date is indexed as three tokens that no word can be.
-func yearToken(year int) string          { return "§y" + strconv.Itoa(year) }
-func monthToken(month time.Month) string { return "§m" + strconv.Itoa(int(month)) }
-func dayToken(day int) string            { return "§d" + strconv.Itoa(day) }
+// A message's date is indexed in each of the ways that a question may name it,
+// as tokens that no word can be. These are their layouts.
+const (
+	yearLayout  = "§2006"
+	monthLayout = "§m01"
+	dayLayout   = "§m01d02"
+	ofYear      = "y2006" // after a month or a day
+)
 
 func dateTokens(t time.Time) string {
-	year, month, day := t.Local().Date()
-	return yearToken(year) + " " + monthToken(month) + " " + dayToken(day)
+	return t.Local().Format(yearLayout + " " + monthLayout + " " + monthLayout + ofYear + " " + dayLayout + " " + dayLayout + ofYear)
 }
 
 // namedDate matches "8 May 2023", "May 8th, 2023", "May 2023", "May", "2023"
@@ -48,38 +50,33 @@ func dateTerms(text string) []term {
 	for _, m := range namedDate().FindAllStringSubmatch(text, -1) {
 		day, month, year, loneYear, monthAndDay := m[1]+m[3], m[2], m[4], m[5], m[6]
 		if date, err := time.ParseInLocation(time.DateOnly, loneYear+monthAndDay, time.Local); err == nil {
-			return dayTerms(date, true)
+			return dayTerms(date, dayLayout+ofYear)
 		}
 		if loneYear != "" {
-			return []term{{match: "§y" + loneYear, boost: 1}}
+			return []term{{match: "§" + loneYear, boost: 1}}
 		}
 		if m[0] == "may" || m[0] == "march" { // verbs
 			continue
 		}
 		layout, named, inYear := "January", month, ""
 		if year != "" {
-			layout, named, inYear = layout+" 2006", named+" "+year, " AND §y"+year
+			layout, named, inYear = layout+" 2006", named+" "+year, ofYear
 		}
 		if date, err := time.ParseInLocation(layout+" 2", named+" "+day, time.Local); err == nil {
-			return dayTerms(date, year != "")
+			return dayTerms(date, dayLayout+inYear)
 		}
 		if date, err := time.Parse(layout, named); err == nil {
-			return []term{{match: monthToken(date.Month()) + inYear, boost: 1}}
+			return []term{{match: date.Format(monthLayout + inYear), boost: 1}}
 		}
 	}
 	return nil
 }
 
 // dayTerms returns a term for the day, and one for it with the days after.
-func dayTerms(date time.Time, withYear bool) []term {
+func dayTerms(date time.Time, layout string) []term {
 	var days []string
 	for i := range toldWithin + 1 {
-		year, month, day := date.AddDate(0, 0, i).Date()
-		match := monthToken(month) + " + " + dayToken(day)
-		if withYear {
-			match = yearToken(year) + " + " + match
-		}
-		days = append(days, match)
+		days = append(days, date.AddDate(0, 0, i).Format(layout))
 	}
 	return []term{{match: days[0], boost: 0.5}, {match: strings.Join(days, " OR "), boost: 1}}
 }

@@ -16,10 +16,15 @@ import (
 
 // An effort bounds what one query reads, whatever the size of the chat.
 type effort struct {
-	sample   int // newest entries of each term, which tell how common it is
-	postings int // further entries in all, spent on the rarest terms first
-	messages int // candidates that are read from the log
+	sample   int     // newest entries of each term, which tell how common it is
+	postings int     // further entries in all, spent on the rarest terms first
+	messages int     // candidates that are read from the log
+	common   float64 // a term in a greater share of the messages is only sampled
 }
+
+// few is the count up to which a term is as good as unique: a fact, the reply
+// that repeats it and the question about it are already three.
+const few = 4
 
 // postings is a term with the messages known to hold it.
 type postings struct {
@@ -32,6 +37,15 @@ type postings struct {
 
 // A termSet has a bit for each of a query's posting lists.
 type termSet uint64
+
+func those(lists []postings, chosen func(postings) bool) (s termSet) {
+	for i, list := range lists {
+		if chosen(list) {
+			s |= 1 << i
+		}
+	}
+	return s
+}
 
 func (s termSet) weight(lists []postings) (sum float64) {
 	for ; s != 0; s &= s - 1 {
@@ -121,7 +135,7 @@ func (s *scan) gather(ctx context.Context, terms []term) ([]postings, error) {
 	slices.SortStableFunc(lists, func(a, b postings) int { return cmp.Compare(a.count, b.count) })
 	budget := s.effort.postings
 	for i := range lists {
-		if list := &lists[i]; !list.whole && list.count < float64(budget) {
+		if list := &lists[i]; !list.whole && !s.isCommon(*list) && list.count < float64(budget) {
 			if err := s.read(ctx, list, budget); err != nil {
 				return nil, err
 			}
@@ -146,6 +160,10 @@ func (s *scan) read(ctx context.Context, list *postings, limit int) (err error) 
 	return nil
 }
 
+func (s *scan) isCommon(list postings) bool {
+	return list.count > max(few, s.effort.common*float64(s.total))
+}
+
 // intersect adds, to lists that were too long to read, the messages that hold
 // the rarest of the terms together. That finds an old message made of common words.
 func (s *scan) intersect(ctx context.Context, lists []postings) error {
@@ -153,7 +171,8 @@ func (s *scan) intersect(ctx context.Context, lists []postings) error {
 	var rarest []*postings
 	var matches []string
 	for i := range lists {
-		if len(lists[i].entries) > 0 && len(rarest) < most {
+		// A unique term needs no help, and may well occur only in the question.
+		if lists[i].count > few && !s.isCommon(lists[i]) && len(rarest) < most {
 			rarest, matches = append(rarest, &lists[i]), append(matches, "("+lists[i].match+")")
 		}
 	}

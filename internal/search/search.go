@@ -13,6 +13,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -29,7 +30,7 @@ const (
 // patience is how long a search waits for the index to catch up.
 const patience = 5 * time.Second
 
-var searchEffort = effort{sample: 1000, postings: 60_000, messages: 60}
+var searchEffort = effort{sample: 1000, postings: 60_000, messages: 60, common: math.MaxFloat32}
 
 // A Query is what to look for.
 type Query struct {

@@ -188,7 +188,9 @@ func TestAnOldMessageOfCommonWordsIsFound(t *testing.T) {
 	for i := range 2400 {
 		f.say([]string{"staging is up", "the port is free"}[i%2])
 	}
-	if got := ids(f.search(search.Query{Text: "which port is staging on?"})); !slices.Contains(got, fact) {
+	const question = "which port does staging listen on?"
+	f.say(question)
+	if got := ids(f.search(search.Query{Text: question})); !slices.Contains(got, fact) {
 		t.Errorf("got %v, want %d among them", got, fact)
 	}
 }

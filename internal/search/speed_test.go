@@ -48,6 +48,7 @@ func questions() []string {
 		"What did we say about the %s?", "Which %s does the %s use?", "Why did the %s test fail after the %s change?",
 		"When did I add the %s to the %s %s?", "How do we run the %s on the new %s server?",
 		"What was the name of the %s file that had the %s error in the %s %s?",
+		"What happened to the %s on 3 March 1999?", "Which %s did we change in June?",
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	var all []string
