@@ -30,7 +30,7 @@ func mcpCommand(s *settings) *cobra.Command {
 }
 
 func (s *settings) serveMemory(cmd *cobra.Command, _ []string) error {
-	if term.IsTerminal(int(os.Stdin.Fd())) {
+	if in, ok := cmd.InOrStdin().(*os.File); ok && term.IsTerminal(int(in.Fd())) {
 		return errors.New("mugen mcp is for another agent to run. To give it to Claude Code:\n" + cmd.Example)
 	}
 	st, err := store.OpenReader(s.dir)
