@@ -42,7 +42,7 @@ func Open(config Config, local []tool.Tool) *Fleet {
 		spec.Schema, _ = sjson.SetRawBytes(spec.Schema, "properties.device", []byte(deviceSchema)) // fails only for a bad path
 		f.tools = append(f.tools, tool.Tool{ToolSpec: spec, Run: tool.Typed(f.router(t))})
 	}
-	f.roster()
+	_, _, _ = f.roster() // starts the dialling; a fault shows in Links
 	return f
 }
 

@@ -139,6 +139,6 @@ type gate struct {
 
 func (g gate) Write(p []byte) (int, error) {
 	g.open.RLock()
-	g.open.RUnlock() //nolint:staticcheck,gocritic // only waits for the gate to open
+	g.open.RUnlock() //nolint:staticcheck // only waits for the gate to open
 	return g.Writer.Write(p)
 }
