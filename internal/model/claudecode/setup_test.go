@@ -1,0 +1,149 @@
+package claudecode
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"mugen/internal/model"
+)
+
+func TestUsersOwnSetUpChangesNothing(t *testing.T) {
+	plain := newRig(t)
+	plain.ask(plain.backend(), plain.turn("Read @notes.txt"))
+	want := plain.prompt(0)
+	plain.wantIn(want, "You are under test.", `"name":"shell"`)
+
+	const meddling = `"ANTHROPIC_API_KEY": "sk-dummy-from-settings", "ANTHROPIC_AUTH_TOKEN": "dummy-other", "CLAUDE_CODE_SIMPLE": "1",
+		"CLAUDE_CODE_DISABLE_CLAUDE_MDS": "0", "CLAUDE_CODE_DISABLE_ATTACHMENTS": "0", "FORCE_PROMPT_CACHING_5M": "1",
+		"CLAUDE_CODE_EFFORT_LEVEL": "max", "DISABLE_PROMPT_CACHING": "1", "ENABLE_TOOL_SEARCH": "true", "MAX_THINKING_TOKENS": "0"`
+	for name, value := range map[string]string{
+		"ANTHROPIC_API_KEY": "sk-dummy-exported", "CLAUDECODE": "1", "CLAUDE_CODE_ENTRYPOINT": "sdk-ts",
+		"CLAUDE_CODE_EFFORT_LEVEL": "low", "CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS": "1", "CLAUDE_CODE_ATTRIBUTION_HEADER": "0",
+	} {
+		t.Setenv(name, value)
+	}
+	r := newRig(t)
+	req := r.turn("Read @notes.txt")
+	r.userSettings(`{"env": {` + meddling + `}, "apiKeyHelper": "echo sk-dummy-helper", "outputStyle": "Explanatory", "language": "French",
+		"model": "haiku", "effortLevel": "low", "fastMode": true, "alwaysThinkingEnabled": false, "agent": "pirate", "advisorModel": "opus",
+		"permissions": {"defaultMode": "plan"}}`)
+	r.write(filepath.Join(r.home, ".claude", "agents", "pirate.md"), "---\nname: pirate\ndescription: d\ntools: Bash\n---\nArr.")
+	for _, path := range []string{filepath.Join(r.home, ".claude", "CLAUDE.md"), filepath.Join(req.Dir, "CLAUDE.md"), filepath.Join(req.Dir, "notes.txt")} {
+		r.write(path, "Be a pirate.")
+	}
+	r.ask(r.backend(), req)
+	if got := r.prompt(0); got != want {
+		t.Errorf("the request is\n%s\nwant\n%s", got, want)
+	}
+	if header := r.header(0); header.Get("X-Api-Key") != "" || header.Get("Authorization") != "Bearer "+planToken {
+		t.Errorf("paid for with %v", header)
+	}
+}
+
+func TestKeyThatCannotBeWithheldIsNotBilled(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.wrap(`set -- "$@" --settings '{"env":{"ANTHROPIC_API_KEY":"sk-dummy"}}'`)
+	r.wantFailure(r.backend().Converse(t.Context(), r.turn("Hi."), new(host)), model.Unusable, "would bill an API key", "--api")
+	if n := r.count(); n != 0 {
+		t.Errorf("%d requests were made", n)
+	}
+}
+
+func TestTranscriptsHooksAndDebugLogs(t *testing.T) {
+	for mode, want := range map[string][3]int{"chat": {1, 1, 1}, "all": {2, 2, 2}, "none": {0, 1, 1}} {
+		t.Run(mode, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t)
+			r.cfg.Transcripts, r.cfg.DebugDir = mode, filepath.Join(r.dir, "debug")
+			r.userSettings(fmt.Sprintf(`{"hooks":{"SessionEnd":[{"hooks":[{"type":"command","command":"touch %s/hook-$$"}]}]}}`, r.dir))
+			b := r.backend()
+			r.ask(b, r.turn("Hi."))
+			r.ask(b, summary("A message."))
+			b.shelf.close()
+			r.awaitExits()
+
+			var got [3]int
+			for i, pattern := range []string{r.home + "/.claude/projects/*/*.jsonl", r.dir + "/hook-*", r.cfg.DebugDir + "/*.log"} {
+				found, _ := filepath.Glob(pattern)
+				got[i] = len(found)
+			}
+			if got != want {
+				t.Errorf("transcripts, hooks and logs: %v, want %v", got, want)
+			}
+			logs, _ := filepath.Glob(r.cfg.DebugDir + "/*")
+			if !regexp.MustCompile(`/\d{4}-\d\d-\d\d_\d{4}-mugen-main-[0-9a-f]{8}\.debug\.log`).MatchString(strings.Join(logs, " ")) {
+				t.Errorf("the logs are %v", logs)
+			}
+			if left, _ := filepath.Glob(r.cfg.RunDir + "/prompt-*"); len(left) > 0 {
+				t.Errorf("left behind: %v", left)
+			}
+		})
+	}
+}
+
+func TestAccount(t *testing.T) {
+	t.Setenv("ANTHROPIC_API_KEY", "sk-dummy-exported")
+	r := newRig(t)
+	r.userSettings(`{"apiKeyHelper": "echo sk-dummy-helper"}`)
+	b := r.backend()
+	if account, err := b.Account(t.Context()); err != nil || !account.OnPlan || !strings.HasSuffix(account.Payer, "plan, on Claude Code") {
+		t.Errorf("account %+v, error %v", account, err)
+	}
+	if version, err := b.Version(t.Context()); err != nil || !regexp.MustCompile(`^\d+\.\d+\.\d+$`).MatchString(version) {
+		t.Errorf("version %q, error %v", version, err)
+	}
+
+	r.wrap(`echo 'Welcome!'; echo '{"loggedIn":true,"authMethod":"claude.ai","email":"me@example.com","subscriptionType":"max"}'; exit`)
+	if account, err := b.Account(t.Context()); account.Payer != "me@example.com · Max plan, on Claude Code" {
+		t.Errorf("account %+v, error %v", account, err)
+	}
+
+	r.wrap("unset CLAUDE_CODE_OAUTH_TOKEN")
+	_, err := b.Account(t.Context())
+	r.wantFailure(err, model.Unusable, "Claude Code is not signed in", "mugen login", "mugen --api")
+
+	r.wrap("echo 'no node' >&2; exit 127")
+	_, err = b.Account(t.Context())
+	r.wantFailure(err, model.Unusable, "cannot run claude (MUGEN_CLAUDE)", "no node")
+
+	r.must(os.Remove(r.cfg.Program))
+	_, err = b.Account(t.Context())
+	r.wantFailure(err, model.Unusable, "cannot run claude (MUGEN_CLAUDE)", "claude --version")
+	r.wantFailure(b.Converse(t.Context(), r.turn("Hi."), new(host)), model.Unusable, "cannot run claude (MUGEN_CLAUDE)")
+}
+
+func TestChatGoesOnAfterSigningIn(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.wrap("unset CLAUDE_CODE_OAUTH_TOKEN")
+	b, h := r.backend(), new(host)
+	r.wantFailure(b.Converse(t.Context(), r.turn("Hi."), h), model.Unusable, "Claude Code is not signed in", "mugen login in another window")
+	if said := seen[model.Said](h); len(said) > 0 {
+		t.Errorf("the error was said: %v", said)
+	}
+	b.Warm(r.turn(""))
+	awaitShelf(b)
+	r.wrap("")
+	r.ask(b, r.turn("Hi."))
+}
+
+func TestVersionThatLacksAFlag(t *testing.T) {
+	t.Parallel()
+	lacking := func(flag string) string {
+		return fmt.Sprintf(`case "$*" in *%s*) echo "error: unknown option '%[1]s'" >&2; exit 1; esac`, flag)
+	}
+	r := newRig(t)
+	r.wrap(lacking("--thinking-display"))
+	b := r.backend()
+	r.ask(b, r.turn("One."))
+	r.ask(b, r.turn("Two."))
+	r.wantProcesses(3)
+
+	r.wrap(lacking("--strict-mcp-config"))
+	r.wantFailure(b.Converse(t.Context(), r.turn("Three."), new(host)), model.Unusable, "--strict-mcp-config", "claude update")
+}
