@@ -44,10 +44,9 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func (f fixture) log(m chat.Message) int {
-	m, err := f.store.Append(m)
+func (f fixture) log(m chat.Message) {
+	_, err := f.store.Append(m)
 	must(f, err)
-	return m.ID
 }
 
 // call runs a tool, and checks what holds for every result.

@@ -105,13 +105,13 @@ func (o opener) agentLog(name string, z Zoom) (string, error) {
 
 // body returns a message's text, with a line for each image that it does not name.
 func body(m chat.Message) string {
-	text := m.Text
+	lines := []string{m.Text}
 	for _, name := range m.Images {
 		if marker := chat.ImageMarker(name); !strings.Contains(m.Text, marker) {
-			text += "\n" + marker
+			lines = append(lines, marker)
 		}
 	}
-	return defuse(text)
+	return defuse(strings.Join(lines, "\n"))
 }
 
 // What stands before and after the bar of a head: 8+4|, 3|user: or 3 (date)|user:.
