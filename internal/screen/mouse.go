@@ -18,7 +18,7 @@ func (s *screen) handleMouse(event uv.MouseEvent) {
 	at := uv.Pos(mouse.X, mouse.Y)
 	switch event.(type) {
 	case uv.MouseWheelEvent:
-		s.endDrag()
+		s.settle()
 		s.tabs.shown().Scroll(map[uv.MouseButton]int{uv.MouseWheelUp: -wheelRows, uv.MouseWheelDown: wheelRows}[mouse.Button])
 	case uv.MouseClickEvent:
 		if s.endDrag(); mouse.Button == uv.MouseLeft {

@@ -195,8 +195,8 @@ func (s *screen) handleEvent(event hub.Event) {
 // welcome follows the opening status until the chat has its first message.
 const welcome = `
 
-Say what you want done, and press Enter. mugen can run commands and edit files, and it remembers everything said here.
-Type / for commands, M-? for keys, Esc Esc to leave.`
+Say what you want done, and press Enter. mugen runs commands, edits files and remembers all that is said here.
+Type / for commands, /help for keys, Esc Esc to leave.`
 
 func (s *screen) introduce() {
 	text := s.Runner.Status()

@@ -67,7 +67,7 @@ func (p Panel) work(a hub.Activity) styled.Line {
 	if more := len(a.Calls) - 1; more > 0 {
 		line = line.Add(fmt.Sprintf(" +%d", more), p.Theme.Dim)
 	}
-	for _, field := range gjson.GetMany(chat.HeadBytes(input, 8<<10), "command", "path", "query") {
+	for _, field := range gjson.GetMany(chat.HeadBytes(input, 8<<10), "command", "path", "edits.0.path", "query") {
 		if field.Exists() {
 			return line.Add("  "+p.brief(field.String()), p.Theme.Dim)
 		}

@@ -36,6 +36,9 @@ const (
 // burstBytes is more than anyone types at once.
 const burstBytes = 512
 
+// backgroundAnswer opens the answer to Open's question, which a paste must not swallow.
+const backgroundAnswer = "\x1b]11;"
+
 // A Decoder turns a terminal's input into events. Unlike ultraviolet's reader,
 // it leaves a paste's bytes alone, and knows a paste without brackets: lines
 // that arrive together. A single line with its Enter is taken as typed.
@@ -78,12 +81,13 @@ func (d *Decoder) first(b []byte, quiet bool) (size int, events []Event, wait ti
 	switch {
 	case size == 0:
 		return d.sequence(b)
-	case lines > 1 || d.afterBurst && size > utf8.UTFMax:
+	case lines > 1 || d.afterBurst && (size > utf8.UTFMax || size > 1 && isLineEnd(b[size-1])):
 		if !quiet {
 			return 0, nil, burstWait
 		}
 		d.afterBurst = true
-		return len(b), []Event{Paste(b)}, 0
+		text, _, _ := bytes.Cut(b, []byte(backgroundAnswer))
+		return len(text), []Event{Paste(text)}, 0
 	case size < len(b):
 	case size > 1 && isLineEnd(b[size-1]), size >= burstBytes:
 		wait = lineWait

@@ -52,6 +52,8 @@ func TestDecoder(t *testing.T) {
 		"lines at once":               {reads{"a\tb\rc\x03\r"}, "<a\tb\rc\x03\r>"},
 		"lines split at the first":    {reads{"one\r", "two\r"}, "<one\rtwo\r>"},
 		"lines split by a slow link":  {reads{"one\rtw", "", "o three\r"}, "<one\rtw> <o three\r>"},
+		"a short last line, late":     {reads{"{\rx\r", "", "}\r"}, "<{\rx\r> <}\r>"},
+		"an answer after lines":       {reads{"a\rb\x1b]11;rgb:0/0/0\a"}, "<a\rb> uv.BackgroundColorEvent"},
 		"Enter after lines":           {reads{"one\rtwo", "", "\r"}, "<one\rtwo> enter"},
 		"a line long after lines":     {reads{"one\rtwo", "", "", "three\r"}, "<one\rtwo> 'three' enter"},
 		"brackets":                    {reads{"\x1b[20", "0~a\x1b[1m\r\uFFFD\x1b[2", "01~\r"}, "<a\x1b[1m\r\uFFFD> enter"},
