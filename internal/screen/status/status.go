@@ -4,6 +4,7 @@ package status
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -32,10 +33,7 @@ type Panel struct {
 // rows are short, only what the turn does and the faults outlast it.
 func (p Panel) Lines(height int) []styled.Line {
 	urgent := append(p.turn(), p.faults()...)
-	lines := append(urgent[:len(urgent):len(urgent)], p.waiting()...)
-	for _, more := range [][]styled.Line{p.attached(), p.shells(), p.agents(), p.goal(), p.progress()} {
-		lines = append(lines, more...)
-	}
+	lines := slices.Concat(urgent, p.waiting(), p.attached(), p.shells(), p.agents(), p.goal(), p.progress())
 	if len(urgent) >= height {
 		lines = lines[:max(height, 0)]
 	} else {

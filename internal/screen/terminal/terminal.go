@@ -56,8 +56,8 @@ type Terminal struct {
 // current is the open Terminal, for Rescue.
 var current atomic.Pointer[Terminal]
 
-// Rescue, when deferred in any goroutine, gives the terminal back before a
-// panic ends the program, so that its trace can be read.
+// Rescue gives the terminal back before a panic ends the program, so that its
+// trace can be read. Any goroutine may defer it, with or without a Terminal open.
 func Rescue() {
 	if cause := recover(); cause != nil {
 		if t := current.Load(); t != nil {
