@@ -30,7 +30,7 @@ func importCommand(s *settings) *cobra.Command {
 					return err
 				}
 			}
-			st, err := store.Open(s.dir, store.Options{Sync: s.sync})
+			st, err := s.openStore()
 			if err != nil {
 				return err
 			}

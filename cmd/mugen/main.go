@@ -6,35 +6,65 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"mugen/internal/plain"
+	"mugen/internal/safetext"
+	"mugen/internal/secret"
 )
+
+// version is set when a release is linked.
+var version string
+
+const about = `mugen is an AI agent with one chat that never ends. Every message is logged for
+good, and the model can search or zoom into any of it.
+
+On a terminal it takes the full screen. From a pipe it takes each line as a
+message, and prints what is logged. It runs on your Claude plan through Claude
+Code (sign in once with mugen login), or on an API key with --api.`
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	err := rootCommand().ExecuteContext(ctx)
 	stop()
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "mugen:", err)
-		os.Exit(1)
+	if err == nil {
+		return
 	}
+	if !errors.Is(err, plain.ErrReported) {
+		fmt.Fprintln(os.Stderr, "mugen:", safetext.Clean(secret.Redact(err.Error())))
+	}
+	os.Exit(1)
 }
 
 func rootCommand() *cobra.Command {
 	s := new(settings)
+	var useAPI bool
 	root := &cobra.Command{
-		Use:               "mugen",
-		Short:             "An AI agent with one chat that never ends",
-		SilenceUsage:      true,
-		SilenceErrors:     true,
-		PersistentPreRunE: func(*cobra.Command, []string) error { return s.load() },
+		Use:           "mugen",
+		Short:         "An AI agent with one chat that never ends",
+		Long:          about,
+		Version:       buildVersion(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		PersistentPreRunE: func(*cobra.Command, []string) error {
+			err := s.load()
+			s.api = s.api || useAPI
+			return err
+		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return runChat(cmd, s) },
 	}
+	root.PersistentFlags().BoolVar(&useAPI, "api", false, "use the Messages API and ANTHROPIC_API_KEY, not Claude Code")
+	root.Flags().StringP("print", "p", "", "send one `message`, with piped input after it, and print the reply")
 	root.AddCommand(
-	// subcommands
+		// subcommands
+		usageCommand(s), doctorCommand(s), manCommand(s),
 		importCommand(s), exportCommand(s),
 		deviceCommand(s), mcpCommand(s),
 		showCommand(s),
@@ -42,4 +72,11 @@ func rootCommand() *cobra.Command {
 		loginCommand(s), logoutCommand(s),
 	)
 	return root
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
 }

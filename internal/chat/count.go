@@ -1,15 +1,27 @@
 package chat
 
-import "strconv"
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/dustin/go-humanize"
+)
 
 // Counted returns a number with its noun, such as "1 line" or "1,204 lines".
 func Counted(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}
-	digits := strconv.Itoa(n)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
+	return humanize.Comma(int64(n)) + " " + noun + "s"
+}
+
+// Tokens returns a count of tokens in a few characters, such as "595" or "3.9k".
+func Tokens(n int) string {
+	switch {
+	case n < 1000:
+		return strconv.Itoa(n)
+	case n < 999_950:
+		return fmt.Sprintf("%.1fk", float64(n)/1e3)
 	}
-	return digits + " " + noun + "s"
+	return fmt.Sprintf("%.1fM", float64(n)/1e6)
 }

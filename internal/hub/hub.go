@@ -43,6 +43,8 @@ type Config struct {
 	WorkDir         string // holds each conversation's work dir
 	StartDir        string
 	Attendance      Attendance
+	// Rescue is deferred in each worker, to tidy up before a panic ends mugen.
+	Rescue func()
 }
 
 // Index is the search index, as far as the hub uses it.
@@ -275,6 +277,7 @@ func (h *Hub) Typing(text string) {
 func (h *Hub) work(job func() (then func())) {
 	h.workers++
 	go func() {
+		defer h.config.Rescue()
 		then := job()
 		h.posts <- func() {
 			h.workers--

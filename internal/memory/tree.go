@@ -5,7 +5,9 @@ package memory
 
 import (
 	"iter"
-	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"mugen/internal/chat"
 )
@@ -24,15 +26,22 @@ func LeafSource(page chat.Message) string {
 	return page.Shown()
 }
 
-var userLabel = regexp.MustCompile(`(?i)((?:^|\s)user):`)
-
 // Disown breaks each "user:" in a text of another kind. Once lines are joined,
 // nothing else would tell what follows it from the user's own words.
 func Disown(kind chat.Kind, text string) string {
-	if kind == chat.User {
+	const label = string(chat.User)
+	if kind == chat.User || !strings.Contains(text, ":") {
 		return text
 	}
-	return userLabel.ReplaceAllString(text, `$1\:`)
+	parts := strings.Split(text, ":")
+	for i, part := range parts[:len(parts)-1] {
+		if start := len(part) - len(label); start >= 0 && strings.EqualFold(part[start:], label) {
+			if before, size := utf8.DecodeLastRuneInString(part[:start]); size == 0 || unicode.IsSpace(before) {
+				parts[i] += `\`
+			}
+		}
+	}
+	return strings.Join(parts, ":")
 }
 
 // ParentSource returns the text that a parent is made from.

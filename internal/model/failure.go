@@ -2,7 +2,12 @@ package model
 
 import (
 	"errors"
+	"fmt"
+	"strings"
 	"time"
+
+	"mugen/internal/chat"
+	"mugen/internal/secret"
 )
 
 // A Failure is why a conversation ended without an answer.
@@ -16,6 +21,16 @@ type Failure struct {
 }
 
 func (f *Failure) Error() string { return f.Reason }
+
+// Failf returns a failure with a formatted reason.
+func Failf(cause Cause, format string, args ...any) *Failure {
+	return &Failure{Cause: cause, Reason: fmt.Sprintf(format, args...)}
+}
+
+// Phrase makes another program's words fit inside a Reason.
+func Phrase(text string) string {
+	return strings.TrimRight(chat.Flatten(chat.Clip(strings.TrimSpace(secret.Redact(text)), 600)), ". ")
+}
 
 // Cause sorts failures by what can be done about them.
 type Cause int

@@ -9,9 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"mugen/internal/chat"
 	"mugen/internal/model"
-	"mugen/internal/secret"
 )
 
 // These accompany the failures that another process may not meet.
@@ -24,29 +22,25 @@ var (
 // limitRecheck is the wait at a usage limit whose end was not given.
 const limitRecheck = 15 * time.Minute
 
-func failf(cause model.Cause, format string, args ...any) *model.Failure {
-	return &model.Failure{Cause: cause, Reason: fmt.Sprintf(format, args...)}
-}
-
 func asFailure(err error) *model.Failure {
 	if failure, ok := errors.AsType[*model.Failure](err); ok {
 		return failure
 	}
-	return failf(model.Unavailable, "%v", err)
+	return model.Failf(model.Unavailable, "%v", err)
 }
 
 func cannotRun(why string) *model.Failure {
-	return failf(model.Unusable, "cannot run claude (MUGEN_CLAUDE): %s. "+
+	return model.Failf(model.Unusable, "cannot run claude (MUGEN_CLAUDE): %s. "+
 		"Install Claude Code and check that claude --version works, or set MUGEN_CLAUDE to its path", why)
 }
 
 func tooOld(why string) *model.Failure {
-	return failf(model.Unusable, "this version of Claude Code will not do: %s. Run claude update, or use mugen --api", why)
+	return model.Failf(model.Unusable, "this version of Claude Code will not do: %s. Run claude update, or use mugen --api", why)
 }
 
 // notSignedIn says what to do: run mugen login, at the given place.
 func notSignedIn(where string) *model.Failure {
-	failure := failf(model.Unusable, "Claude Code is not signed in. Run mugen login%s", where)
+	failure := model.Failf(model.Unusable, "Claude Code is not signed in. Run mugen login%s", where)
 	if os.Getenv("CLAUDE_CODE_OAUTH_TOKEN") != "" {
 		failure.Reason += "; CLAUDE_CODE_OAUTH_TOKEN is set and comes first, so renew or unset it"
 	}
@@ -59,20 +53,20 @@ func notSignedIn(where string) *model.Failure {
 func signedOutInChat() *model.Failure { return notSignedIn(" in another window") }
 
 func silent(limit time.Duration) *model.Failure {
-	return failf(model.Unavailable, "Claude Code was silent for %v", limit)
+	return model.Failf(model.Unavailable, "Claude Code was silent for %v", limit)
 }
 
-func stopped(reason string) *model.Failure { return failf(model.Stopped, "stopped: %s", reason) }
+func stopped(reason string) *model.Failure { return model.Failf(model.Stopped, "stopped: %s", reason) }
 
 func busy(detail string) *model.Failure {
-	return failf(model.Unavailable, "the AI service is busy (%s)", detail)
+	return model.Failf(model.Unavailable, "the AI service is busy (%s)", detail)
 }
 
 // checkKeySource refuses a key that mugen could not take away from Claude Code,
 // as when an organisation's managed settings or a wrapper script supply it.
 func checkKeySource(source string) error {
 	if source == "ANTHROPIC_API_KEY" || source == "apiKeyHelper" {
-		return failf(model.Unusable, "Claude Code would bill an API key (from %s) and not your plan. "+
+		return model.Failf(model.Unusable, "Claude Code would bill an API key (from %s) and not your plan. "+
 			"Take it out of Claude Code's managed settings or wrapper, or use mugen --api", source)
 	}
 	return nil
@@ -82,7 +76,7 @@ func checkKeySource(source string) error {
 func checkServer(init event, s setup) error {
 	for _, server := range init.Servers {
 		if server.Name == serverName && server.Status == "failed" && len(s.Tools) > 0 {
-			return failf(model.Unusable, "Claude Code did not accept mugen's tools. Set MUGEN_DEBUG_DIR to see why")
+			return model.Failf(model.Unusable, "Claude Code did not accept mugen's tools. Set MUGEN_DEBUG_DIR to see why")
 		}
 	}
 	return nil
@@ -93,7 +87,7 @@ func retryFailure(e event) *model.Failure {
 	if e.ErrorStatus == http.StatusUnauthorized {
 		return signedOutInChat()
 	}
-	failure := failf(model.Unavailable, "the AI service cannot be reached")
+	failure := model.Failf(model.Unavailable, "the AI service cannot be reached")
 	if e.ErrorStatus != 0 {
 		failure = busy(fmt.Sprint("status ", e.ErrorStatus))
 	}
@@ -111,13 +105,13 @@ type trouble struct {
 func (t *trouble) explain(e event) error {
 	kind := t.kind
 	t.kind = ""
-	text := sentence(cmp.Or(e.Result, strings.Join(e.Errors, "; "), e.TerminalReason, e.Subtype))
+	text := model.Phrase(cmp.Or(strings.TrimPrefix(e.Result, "API Error: "), strings.Join(e.Errors, "; "), e.TerminalReason, e.Subtype))
 	status := e.APIStatus
 	switch {
 	case e.StopReason == "refusal":
 		return stopped("refusal")
 	case e.TerminalReason == "prompt_too_long" || e.TerminalReason == "blocking_limit" || kind == "context_window":
-		return failf(model.ContextFull, "the conversation has outgrown the model's context window")
+		return model.Failf(model.ContextFull, "the conversation has outgrown the model's context window")
 	case e.APIError == "max_output_tokens" || kind == "max_output_tokens":
 		return stopped("max_tokens")
 	case e.APIError == "usage_limit_reached" || status == http.StatusTooManyRequests && t.limit.reached():
@@ -127,9 +121,9 @@ func (t *trouble) explain(e event) error {
 	case status == http.StatusUnauthorized:
 		return signedOutInChat()
 	case status == http.StatusNotFound:
-		return failf(model.Unusable, "%s. Pick another with /model", text)
+		return model.Failf(model.Unusable, "%s. Pick another with /model", text)
 	case kind == "billing_error" || status == http.StatusPaymentRequired || status == http.StatusForbidden:
-		return failf(model.Unusable, "%s", text)
+		return model.Failf(model.Unusable, "%s", text)
 	case status == http.StatusBadRequest && strings.Contains(e.Result, "cache_control"):
 		return errors.Join(errMarkRefused, rejected(text))
 	case status >= 500 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || status == http.StatusConflict:
@@ -137,15 +131,9 @@ func (t *trouble) explain(e event) error {
 	case status >= 400 || kind == "invalid_request":
 		return rejected(text)
 	}
-	return failf(model.Unavailable, "%s", text)
+	return model.Failf(model.Unavailable, "%s", text)
 }
 
 func rejected(text string) *model.Failure {
-	return failf(model.Rejected, "the AI service rejected the request: %s", text)
-}
-
-// sentence makes Claude Code's words fit inside one of ours.
-func sentence(text string) string {
-	text = strings.TrimPrefix(strings.TrimSpace(secret.Redact(text)), "API Error: ")
-	return strings.TrimRight(chat.Flatten(chat.Clip(text, 600)), ". ")
+	return model.Failf(model.Rejected, "the AI service rejected the request: %s", text)
 }

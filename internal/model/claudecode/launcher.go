@@ -59,7 +59,7 @@ var unknownOption = regexp.MustCompile(`unknown option '(--[\w-]+)`)
 func (l *launcher) open(ctx context.Context, s setup) (*process, error) {
 	prompt, err := l.prepare(s)
 	if err != nil {
-		return nil, failf(model.Unusable, "cannot prepare for Claude Code: %v", err)
+		return nil, model.Failf(model.Unusable, "cannot prepare for Claude Code: %v", err)
 	}
 	defer os.Remove(prompt)
 	for {

@@ -29,7 +29,7 @@ func (info limitInfo) reached() bool { return info.Status == "rejected" && info.
 
 func (info limitInfo) failure() *model.Failure {
 	which := map[string]string{"five_hour": "5-hour ", "seven_day": "weekly "}[info.Type]
-	failure := failf(model.UsageLimit, "your plan's %susage limit is reached", which)
+	failure := model.Failf(model.UsageLimit, "your plan's %susage limit is reached", which)
 	failure.Until = time.Now().Add(limitRecheck)
 	if info.reached() {
 		failure.Until = time.Unix(int64(info.Resets), 0)

@@ -195,7 +195,7 @@ func (p *process) epitaph() string {
 }
 
 func (p *process) died() error {
-	return fmt.Errorf("%w: %w", errDied, failf(model.Unavailable, "Claude Code ended unexpectedly (%s)", p.epitaph()))
+	return fmt.Errorf("%w: %w", errDied, model.Failf(model.Unavailable, "Claude Code ended unexpectedly (%s)", p.epitaph()))
 }
 
 // A tail keeps the end of what is written to it.
@@ -223,7 +223,7 @@ func (t *tail) explain(exit error) string {
 	if exit != nil {
 		how = exit.Error()
 	}
-	if said := sentence(t.String()); said != "" {
+	if said := model.Phrase(t.String()); said != "" {
 		return how + ": " + said
 	}
 	return how

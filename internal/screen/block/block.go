@@ -3,9 +3,9 @@
 package block
 
 import (
-	"fmt"
 	"strings"
 
+	"mugen/internal/chat"
 	"mugen/internal/screen/flow"
 	"mugen/internal/screen/styled"
 )
@@ -140,23 +140,11 @@ func (b *Block) foldedRows(look flow.Look) []styled.Line {
 	if len(shown) == foldedRows && strings.TrimSpace(shown[foldedRows-1].String()) == "" {
 		shown = shown[:foldedRows-1]
 	}
-	hidden := "+" + Count(len(body)-len(shown)+later, "line")
+	hidden := "+" + chat.Counted(len(body)-len(shown)+later, "line")
 	if _, guessed := b.body.(paged); guessed {
 		hidden = "about " + hidden
 	}
 	more := styled.Text("… "+hidden+" (click to open)", look.Dim)
 	_, rest, _ := b.frame(look.Theme)
 	return append(append(rows, shown...), more.Indent(rest))
-}
-
-// Count returns "1 line" or "1,204 lines".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	digits := fmt.Sprint(n)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits + " " + noun + "s"
 }

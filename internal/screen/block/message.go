@@ -2,7 +2,6 @@ package block
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -113,19 +112,9 @@ func report(text string) *Block {
 // CacheLine returns the line that says what a reply consumed.
 func CacheLine(u chat.Usage) *Block {
 	text := fmt.Sprintf("cache: %s read, %s written, %s new in, %s out",
-		tokens(u.CacheRead), tokens(u.Written()), tokens(u.Input), tokens(u.Output))
+		chat.Tokens(u.CacheRead), chat.Tokens(u.Written()), chat.Tokens(u.Input), chat.Tokens(u.Output))
 	return &Block{head: func(look flow.Look, _ bool) []styled.Line {
 		rows := styled.Text(text, look.Dim).Wrap(look.Width - 4)
 		return styled.Hang(rows, styled.Text("  · ", look.Dim), styled.Spaces(4))
 	}}
-}
-
-func tokens(n int) string {
-	switch {
-	case n < 1000:
-		return strconv.Itoa(n)
-	case n < 999_950:
-		return fmt.Sprintf("%.1fk", float64(n)/1e3)
-	}
-	return fmt.Sprintf("%.1fM", float64(n)/1e6)
 }

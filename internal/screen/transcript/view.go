@@ -3,6 +3,7 @@ package transcript
 import (
 	"cmp"
 
+	"mugen/internal/chat"
 	"mugen/internal/screen/block"
 	"mugen/internal/screen/flow"
 	"mugen/internal/screen/styled"
@@ -225,7 +226,7 @@ func (v *view) below() string {
 	}
 	p := v.bottom
 	if messages := v.list.own.count - p.key.at; messages > farMessages && v.list.next(p.key).at < v.list.own.count {
-		return block.Count(messages, "message") + " below"
+		return chat.Counted(messages, "message") + " below"
 	}
 	lines := -p.row
 	for ; p.key != end && lines < exactRows; p = v.nextPiece(p) {
@@ -236,5 +237,5 @@ func (v *view) below() string {
 			lines += v.list.entry(p.key).block.LinesFrom(max(p.piece, 0), v.list.folded(p.key))
 		}
 	}
-	return block.Count(lines, "line") + " below"
+	return chat.Counted(lines, "line") + " below"
 }
