@@ -6,6 +6,7 @@
 package fakeapi
 
 import (
+	"cmp"
 	"fmt"
 	"hash/crc32"
 	"io"
@@ -132,13 +133,18 @@ func (s *Server) TakeInvalid() (reasons []string) {
 	return reasons
 }
 
+// Credential returns the key or token that a request pays with.
+func Credential(h http.Header) string {
+	return cmp.Or(h.Get("X-Api-Key"), strings.TrimPrefix(h.Get("Authorization"), "Bearer "))
+}
+
 func (s *Server) serve(w http.ResponseWriter, in *http.Request) {
 	body, err := io.ReadAll(in.Body)
 	arrived := time.Now()
 	switch {
 	case err != nil:
 		return
-	case in.Header.Get("X-Api-Key") != Key && in.Header.Get("Authorization") != "Bearer "+PlanToken:
+	case Credential(in.Header) != Key && Credential(in.Header) != PlanToken:
 		Status(http.StatusUnauthorized, "invalid x-api-key").fail(w)
 		return
 	case len(body) > maxBodyBytes:

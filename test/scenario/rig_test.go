@@ -1,0 +1,145 @@
+// Package scenario_test runs the built binary as a user would, on both backends:
+// the Messages API and the real Claude Code, each against the fake API.
+package scenario_test
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"mugen/internal/chat"
+	"mugen/internal/store"
+	"mugen/internal/testkit"
+	"mugen/internal/testkit/fakeapi"
+)
+
+// patience only guards against a hang.
+const patience = 10 * time.Minute
+
+// A user has a home of their own, and a mugen that talks to a fake API.
+type user struct {
+	*testing.T
+	api        *fakeapi.Server
+	wire, home string
+	env        []string
+}
+
+func newUser(t *testing.T, wire string) *user {
+	u := &user{T: t, api: fakeapi.New(t), wire: wire, home: t.TempDir()}
+	u.env = testkit.Environ(u.home, testkit.Claude(t), u.api, wire)
+	return u
+}
+
+// onBoth runs a scenario on each backend.
+func onBoth(t *testing.T, scenario func(*user)) {
+	t.Parallel()
+	for _, wire := range testkit.Wires {
+		t.Run(wire, func(t *testing.T) {
+			t.Parallel()
+			scenario(newUser(t, wire))
+		})
+	}
+}
+
+func (u *user) must(err error) {
+	u.Helper()
+	if err != nil {
+		u.Fatal(err)
+	}
+}
+
+// path returns a path in the data dir.
+func (u *user) path(name string) string { return filepath.Join(u.home, ".mugen", name) }
+
+func (u *user) write(path, text string) {
+	u.must(os.MkdirAll(filepath.Dir(path), 0o700))
+	u.must(os.WriteFile(path, []byte(text), 0o600))
+}
+
+func (u *user) read(path string) string {
+	u.Helper()
+	data, err := os.ReadFile(path)
+	u.must(err)
+	return string(data)
+}
+
+func (u *user) command(args ...string) *exec.Cmd {
+	ctx, cancel := context.WithTimeout(u.Context(), patience)
+	u.Cleanup(cancel)
+	cmd := exec.CommandContext(ctx, testkit.Binary(u), args...)
+	cmd.Env, cmd.Dir = u.env, u.home
+	return cmd
+}
+
+// An outcome is how a run of mugen ended.
+type outcome struct {
+	stdout, stderr string
+	exit           int
+}
+
+// try runs mugen to its end.
+func (u *user) try(stdin string, args ...string) outcome {
+	var stdout, stderr bytes.Buffer
+	cmd := u.command(args...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &stdout, &stderr
+	if err := cmd.Run(); cmd.ProcessState == nil {
+		u.Fatal(err)
+	}
+	return outcome{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+}
+
+// run is try for a run that must succeed, and returns what it printed.
+func (u *user) run(stdin string, args ...string) string {
+	u.Helper()
+	o := u.try(stdin, args...)
+	if o.exit != 0 {
+		u.Fatalf("mugen %q exits %d:\n%s\n%s", args, o.exit, chat.Clip(o.stdout, 4000), o.stderr)
+	}
+	return o.stdout
+}
+
+// log returns the chat's whole messages.
+func (u *user) log() (messages []chat.Message) {
+	st, err := store.OpenReader(u.path(""))
+	u.must(err)
+	defer st.Close()
+	for id := 0; id < st.Count(); id = messages[len(messages)-1].End() {
+		m, err := st.Message(id)
+		u.must(err)
+		messages = append(messages, m)
+	}
+	return messages
+}
+
+// wantLog checks that the chat's messages start with these texts.
+func (u *user) wantLog(want ...string) {
+	u.Helper()
+	var got []string
+	for _, m := range u.log() {
+		got = append(got, m.Shown())
+	}
+	if !slices.EqualFunc(got, want, strings.HasPrefix) {
+		u.Fatalf("the log has\n  %s\nwant\n  %s", strings.Join(got, "\n  "), strings.Join(want, "\n  "))
+	}
+}
+
+func (u *user) wantIn(text string, parts ...string) {
+	u.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			u.Fatalf("no %q in:\n%s", part, chat.Clip(text, 4000))
+		}
+	}
+}
+
+// lastRequest returns the newest request of a kind.
+func (u *user) lastRequest(kind fakeapi.Kind) *fakeapi.Request {
+	requests := u.api.Requests(kind)
+	return requests[len(requests)-1]
+}
