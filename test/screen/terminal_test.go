@@ -3,6 +3,7 @@ package screen_test
 import (
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -18,15 +19,12 @@ func awaitGivenBack(tm *term.Term) {
 	tm.Until("the terminal to be given back", func() bool {
 		out := tm.Output(0)
 		undone := func(on, off string) bool { return strings.LastIndex(out, on) < strings.LastIndex(out, off) }
-		for _, mode := range []ansi.Mode{
+		modes := []ansi.Mode{
 			ansi.ModeAltScreenSaveCursor, ansi.ModeBracketedPaste,
 			ansi.ModeMouseNormal, ansi.ModeMouseButtonEvent, ansi.ModeMouseExtSgr,
-		} {
-			if tm.Mode(mode) {
-				return false
-			}
 		}
-		return tm.Cooked() && tm.Mode(ansi.ModeTextCursorEnable) && undone("\x1b[>5u", "\x1b[<u") && undone("\x1b[>4;2m", "\x1b[>4m")
+		return tm.Cooked() && tm.Mode(ansi.ModeTextCursorEnable) && !slices.ContainsFunc(modes, tm.Mode) &&
+			undone("\x1b[>5u", "\x1b[<u") && undone("\x1b[>4;2m", "\x1b[>4m")
 	})
 }
 

@@ -23,7 +23,8 @@ type tmux struct {
 }
 
 // tmux starts mugen from a shell in tmux, after some commands of tmux's.
-func (u *user) tmux(width, height int, setup ...string) tmux {
+func (u *user) tmux(height int, setup ...string) tmux {
+	const width = 80
 	if _, err := exec.LookPath("tmux"); err != nil {
 		u.Skip("tmux is not installed")
 	}
@@ -65,8 +66,8 @@ func (x tmux) awaitFormat(format, want string) {
 
 func TestTmuxWindowNameAndBell(t *testing.T) {
 	u := newUser(t)
-	u.script(fakeapi.Say("Seen."), fakeapi.Shell(waitFor("go")), fakeapi.Say("Unseen."))
-	x := u.tmux(80, 24)
+	u.script(fakeapi.Say("Seen."), fakeapi.Shell(waitForGo), fakeapi.Say("Unseen."))
+	x := u.tmux(24)
 	x.awaitFormat("#{window_name}", "mugen")
 	x.do("send-keys", "first", "Enter")
 	u.awaitIdle(x.Term)
@@ -85,7 +86,7 @@ func TestTmuxWindowNameAndBell(t *testing.T) {
 }
 
 func TestTmuxWindowGetsItsOwnNameBack(t *testing.T) {
-	x := newUser(t).tmux(80, 24, "rename-window -- -my##{pid};x")
+	x := newUser(t).tmux(24, "rename-window -- -my##{pid};x")
 	x.awaitFormat("#{window_name}", "mugen")
 	x.do("send-keys", "Escape", "Escape")
 	x.awaitFormat("#{window_name} #{automatic-rename}", "-my#{pid};x 0")
@@ -93,7 +94,7 @@ func TestTmuxWindowGetsItsOwnNameBack(t *testing.T) {
 
 func TestTmuxShiftEnterAndPastes(t *testing.T) {
 	u := newUser(t)
-	x := u.tmux(80, 24)
+	x := u.tmux(24)
 	x.awaitFormat("#{extended-keys} #{window_name}", "on mugen")
 	x.Send("one")
 	x.Await("λ one")
@@ -115,7 +116,7 @@ func TestTmuxMouse(t *testing.T) {
 		t.Run(option, func(t *testing.T) {
 			u := newUser(t)
 			u.seed(numbered(100)...)
-			x := u.tmux(80, 24, "set-option -g mouse "+option)
+			x := u.tmux(24, "set-option -g mouse "+option)
 			x.AwaitGone("checking…")
 			at := x.Find("message 99.")
 			x.Drag(at, at.Add(uv.Pos(9, 0)))
@@ -144,7 +145,7 @@ func TestTheManualsExampleOnBothBackends(t *testing.T) {
 				fakeapi.Shell("echo building $((6*7)); sleep 600"),
 				fakeapi.Say("The build was cut short. Running the tests."),
 			)
-			x := u.tmux(80, 50)
+			x := u.tmux(50)
 			x.do("send-keys", "fix the typo in notes.txt", "Enter")
 			x.Await("✻ The user wants", "[lines 1-4 of 4]", "+1 −1", "2 - tow", "2 + two", "● Fixed: tow is now two.")
 			u.awaitIdle(x.Term)

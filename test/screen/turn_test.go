@@ -11,10 +11,8 @@ import (
 	"mugen/internal/testkit/fakeapi"
 )
 
-// waitFor is a command that ends once the test has written a file in the home.
-func waitFor(name string) string {
-	return fmt.Sprintf(`until test -e ~/%s; do sleep 0.05; done`, name)
-}
+// waitForGo is a command that ends once the test has written the file "go".
+const waitForGo = `until test -e ~/go; do sleep 0.05; done`
 
 func longReply(lines int) string {
 	var b strings.Builder
@@ -26,7 +24,7 @@ func longReply(lines int) string {
 
 func TestAWaitingMessageCanBeTakenBackAndSentAgain(t *testing.T) {
 	u := newUser(t)
-	u.script(fakeapi.Shell(waitFor("go")), fakeapi.Say("Both done."))
+	u.script(fakeapi.Shell(waitForGo), fakeapi.Say("Both done."))
 	tm := u.start(80, 30)
 	u.enter(tm, "first")
 	tm.Await("mugen works", "▸ shell", "running…")
@@ -91,7 +89,7 @@ func TestStreamingNeverClearsAndEveryWriteIsSynchronized(t *testing.T) {
 func TestWhatIsReadStaysPutWhileTheChatGrows(t *testing.T) {
 	u := newUser(t)
 	u.seed(numbered(100)...)
-	u.script(fakeapi.Shell(waitFor("go")+"; seq 500"), fakeapi.Say(longReply(100)))
+	u.script(fakeapi.Shell(waitForGo+"; seq 500"), fakeapi.Say(longReply(100)))
 	tm := u.start(80, 24)
 	u.enter(tm, "grow")
 	tm.Await("running…")
@@ -129,7 +127,7 @@ func TestNoTextControlsTheTerminal(t *testing.T) {
 	u := newUser(t)
 	u.write("evil"+codes+"1", "")
 	u.write("evil"+codes+"2", "")
-	u.script(fakeapi.Shell("ls ~ | cat # "+codes+"\n"+waitFor("go")), fakeapi.Say("reply "+codes))
+	u.script(fakeapi.Shell("ls ~ | cat # "+codes+"\n"+waitForGo), fakeapi.Say("reply "+codes))
 	tm := u.start(100, 40)
 	tm.Paste("first " + codes)
 	tm.Await("λ first ␛]0;title␇")
@@ -153,7 +151,7 @@ func TestNoTextControlsTheTerminal(t *testing.T) {
 func TestAgentTabs(t *testing.T) {
 	u := newUser(t)
 	u.script(fakeapi.Call("spawn", `{"tasks":["count the stars"]}`), fakeapi.Say("Started."), fakeapi.Say("It reported."))
-	u.fake.Script(fakeapi.Agent, fakeapi.Shell(waitFor("go")), fakeapi.Say("There are many."))
+	u.fake.Script(fakeapi.Agent, fakeapi.Shell(waitForGo), fakeapi.Say("There are many."))
 	tm := u.start(80, 30)
 	u.enter(tm, "delegate")
 	tm.Await("● Started.", " chat ", "M-← M-→", "works · ")
