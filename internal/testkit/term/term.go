@@ -55,6 +55,12 @@ func Start(t testing.TB, cmd *exec.Cmd, width, height int) *Term {
 		EnableMode:  func(m ansi.Mode) { tm.modes[m] = true },
 		DisableMode: func(m ansi.Mode) { tm.modes[m] = false },
 	})
+	// A frame under way at a resize may set a margin below the last row. A real
+	// terminal puts up with that, and the emulator would panic.
+	tm.emulator.RegisterCsiHandler('r', func(params ansi.Params) (ignored bool) {
+		bottom, _, _ := params.Param(1, 0)
+		return bottom > tm.emulator.Height()
+	})
 	tm.Resize(width, height)
 
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = tm.slave, tm.slave, tm.slave
