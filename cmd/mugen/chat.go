@@ -52,7 +52,7 @@ func runChat(cmd *cobra.Command, s *settings) error {
 
 	err = front(ctx, h)
 	stop()
-	for range h.hub.Events() { //nolint:revive // the hub ends once its events are read
+	for range h.hub.Events() { // the hub ends once its events are read
 	}
 	running.Wait()
 	if hubErr != nil || errors.Is(err, hub.ErrClosed) && attendance == hub.Person {

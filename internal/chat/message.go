@@ -65,11 +65,11 @@ func (m Message) Label() string {
 
 // Shown returns m as the model reads it: label, text and a line per image.
 func (m Message) Shown() string {
-	shown := m.Label() + ": " + m.Text
+	lines := []string{m.Label() + ": " + m.Text}
 	for _, name := range m.Images {
-		shown += "\n" + ImageMarker(name)
+		lines = append(lines, ImageMarker(name))
 	}
-	return shown
+	return strings.Join(lines, "\n")
 }
 
 // Call splits a Tool message into the tool's name and its JSON input.

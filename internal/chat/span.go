@@ -72,4 +72,4 @@ type Node struct {
 }
 
 // Render returns the node as a line of a view, without a line end.
-func (n Node) Render() string { return n.Span.String() + "|" + Flatten(n.Text) }
+func (n Node) Render() string { return n.String() + "|" + Flatten(n.Text) }

@@ -153,7 +153,10 @@ func TestAnImportsSummariesComeBehindTheChatsOwn(t *testing.T) {
 		r.must(err)
 		_, err = st.Import("ChatGPT", func(yield func(chat.Message, error) bool) {
 			old := chat.Message{Kind: chat.Reply, Text: long("old", 900), Date: time.Date(1999, 3, 4, 12, 0, 0, 0, time.UTC)}
-			for i := 0; i < 300 && yield(old, nil); i++ {
+			for range 300 {
+				if !yield(old, nil) {
+					return
+				}
 			}
 		})
 		r.must(err)
