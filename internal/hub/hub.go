@@ -43,7 +43,7 @@ type Config struct {
 	WorkDir         string // holds each conversation's work dir
 	StartDir        string
 	Attendance      Attendance
-	// Rescue is deferred in each worker, to tidy up before a panic ends mugen.
+	// Rescue, if set, is deferred in each worker, to tidy up before a panic ends mugen.
 	Rescue func()
 }
 
@@ -277,7 +277,9 @@ func (h *Hub) Typing(text string) {
 func (h *Hub) work(job func() (then func())) {
 	h.workers++
 	go func() {
-		defer h.config.Rescue()
+		if h.config.Rescue != nil {
+			defer h.config.Rescue()
+		}
 		then := job()
 		h.posts <- func() {
 			h.workers--

@@ -69,7 +69,7 @@ func (r *rig) start() {
 		Store: r.store, Backend: r, Index: noIndex{}, Tools: r.tools, Devices: func() []string { return []string{"here"} },
 		Shell: func(ctx context.Context, _, command string, _ func(string)) tool.Result { return r.shell(ctx, command) },
 		Pick:  chat.Pick{Model: "opus-5.5", Effort: "medium"}, Compactor: chat.Pick{Model: "haiku-5.5", Effort: "high"},
-		Jobs: 4, RulesPath: filepath.Join(r.dir, "rules.md"), StartDir: r.dir, Attendance: r.attendance, Rescue: func() {},
+		Jobs: 4, RulesPath: filepath.Join(r.dir, "rules.md"), StartDir: r.dir, Attendance: r.attendance,
 	})
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
