@@ -14,18 +14,25 @@ import (
 	"mugen/internal/chat"
 	"mugen/internal/hub"
 	"mugen/internal/model"
+	"mugen/internal/testkit"
 )
 
 // TestSimulation has a random user meet a random model. A seed fixes the dice,
 // though not the order in which workers that wake together throw them.
 func TestSimulation(t *testing.T) {
+	const lanes = 4
 	seeds := uint64(200)
-	if os.Getenv("MUGEN_LONG") != "" {
+	if testkit.Long() {
 		seeds = 100_000
 	}
-	for seed := range seeds {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			withRig(t, func(r *rig) { (&simulation{rig: r, dice: rand.New(rand.NewPCG(seed, 1))}).run() })
+	for lane := range uint64(lanes) {
+		t.Run(fmt.Sprint("lane", lane), func(t *testing.T) {
+			t.Parallel()
+			for seed := lane; seed < seeds; seed += lanes {
+				t.Run(fmt.Sprint(seed), func(t *testing.T) {
+					withRig(t, func(r *rig) { (&simulation{rig: r, dice: rand.New(rand.NewPCG(seed, 1))}).run() })
+				})
+			}
 		})
 	}
 }
