@@ -5,7 +5,6 @@ import (
 	"bufio"
 	"errors"
 	"math"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -26,7 +25,7 @@ func Write(dir string, n int) error { return WriteDays(dir, n, min(max(n/10, 1),
 
 // WriteDays is Write for a chat of so many days, the last in 1999.
 func WriteDays(dir string, n, days int) error {
-	g := newGenerator()
+	g := &generator{Writer: NewWriter(1)}
 	start := time.Date(2000, 1, 1-days, 8, 0, 0, 0, time.UTC)
 	for day := range days {
 		if err := g.writeDay(dir, start.AddDate(0, 0, day), n*day/days, n*(day+1)/days); err != nil {
@@ -41,19 +40,8 @@ func WriteDays(dir string, n, days int) error {
 }
 
 type generator struct {
-	rand  *rand.Rand
-	words []string // to draw from evenly: each is there as often as it is common
+	*Writer
 	roots []chat.Node
-	text  []byte
-}
-
-func newGenerator() *generator {
-	g := &generator{rand: rand.New(rand.NewPCG(1, 2)), words: make([]string, 1<<18)}
-	zipf := rand.NewZipf(g.rand, 1.07, 2, vocabulary-1)
-	for i := range g.words {
-		g.words[i] = Word(int(zipf.Uint64()))
-	}
-	return g
 }
 
 func (g *generator) writeDay(dir string, morning time.Time, from, to int) error {
@@ -91,13 +79,13 @@ func (g *generator) message(id int) chat.Message {
 	m := chat.Message{ID: id}
 	switch id % 6 {
 	case 0:
-		m.Kind, m.Text = chat.User, g.prose(g.size(120))
+		m.Kind, m.Text = chat.User, g.Prose(g.size(120))
 	case 1, 3:
-		m.Kind, m.Text = chat.Tool, `shell {"command":"`+chat.Flatten(g.prose(g.size(90)))+`"}`
+		m.Kind, m.Text = chat.Tool, `shell {"command":"`+chat.Flatten(g.Prose(g.size(90)))+`"}`
 	case 2, 4:
-		m.Kind, m.Text, m.Of = chat.Echo, g.prose(g.size(600))+"\n(exit 0 in 0.1 s)", id-1
+		m.Kind, m.Text, m.Of = chat.Echo, g.Prose(g.size(600))+"\n(exit 0 in 0.1 s)", id-1
 	default:
-		m.Kind, m.Text = chat.Reply, g.prose(g.size(400))
+		m.Kind, m.Text = chat.Reply, g.Prose(g.size(400))
 	}
 	return m
 }
@@ -105,23 +93,6 @@ func (g *generator) message(id int) chat.Message {
 // size draws a log-normal size that fits in a page.
 func (g *generator) size(median float64) int {
 	return int(min(median*math.Exp(g.rand.NormFloat64()), chat.PageChars-100))
-}
-
-// prose returns lines of words, a little over size bytes of them.
-func (g *generator) prose(size int) string {
-	g.text = g.text[:0]
-	for {
-		draw := g.rand.Uint64()
-		g.text = append(g.text, g.words[draw%uint64(len(g.words))]...)
-		switch {
-		case len(g.text) >= size:
-			return string(g.text)
-		case draw>>60 == 0:
-			g.text = append(g.text, ".\n"...)
-		default:
-			g.text = append(g.text, ' ')
-		}
-	}
 }
 
 // grow appends the records of m's leaf and of every node that it completes.
