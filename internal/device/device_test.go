@@ -19,6 +19,8 @@ import (
 
 	"mugen/internal/device"
 	"mugen/internal/proc"
+	"mugen/internal/testkit"
+	"mugen/internal/testkit/sshd"
 	"mugen/internal/tool"
 	"mugen/internal/tool/computer"
 )
@@ -30,19 +32,27 @@ func farName() string { return device.LocalName() + "-2" }
 
 // A rig is a fleet, and a far host that can be added to it.
 type rig struct {
-	*farHost
+	testing.TB
+	*sshd.Host
 	config device.Config
 	fleet  *device.Fleet
 }
 
 func newRig(t testing.TB, patience time.Duration) rig {
-	r := rig{farHost: startFarHost(t)}
-	r.config = device.Config{Dir: t.TempDir(), SSH: r.ssh, Groups: proc.NewGroups(""), Patience: patience}
+	r := rig{TB: t, Host: sshd.Start(t, testkit.Binary(t))}
+	r.config = device.Config{Dir: t.TempDir(), SSH: r.SSH, Groups: proc.NewGroups(""), Patience: patience}
 	t.Cleanup(r.config.Groups.Close)
 	local := computer.New(computer.Config{WorkRoot: r.config.Dir, OutputDir: r.config.Dir, Groups: r.config.Groups})
 	r.fleet = device.Open(r.config, local.Tools())
 	t.Cleanup(r.fleet.Close)
 	return r
+}
+
+func (r rig) must(err error) {
+	r.Helper()
+	if err != nil {
+		r.Fatal(err)
+	}
 }
 
 func connected(t testing.TB, patience time.Duration) rig {
@@ -90,7 +100,7 @@ func (r rig) eventually(what string, holds func() bool) {
 
 func (r rig) awaitCommandsEnd() {
 	r.Helper()
-	pid, err := os.ReadFile(filepath.Join(r.home, "pid"))
+	pid, err := os.ReadFile(filepath.Join(r.Home, "pid"))
 	r.must(err)
 	r.eventually("the far command ends", func() bool {
 		state, _ := exec.Command("ps", "-o", "stat=", "-p", strings.TrimSpace(string(pid))).Output()
@@ -100,8 +110,8 @@ func (r rig) awaitCommandsEnd() {
 
 // mugen runs the real command against the rig's data dir.
 func (r rig) mugen(words ...string) tool.Result {
-	cmd := exec.Command(binary, words...)
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + r.dir, "MUGEN_DIR=" + r.config.Dir, "MUGEN_SSH=" + r.ssh}
+	cmd := exec.Command(testkit.Binary(r), words...)
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + r.config.Dir, "MUGEN_DIR=" + r.config.Dir, "MUGEN_SSH=" + r.SSH}
 	out, err := cmd.CombinedOutput()
 	return tool.Result{Text: string(out), Failed: err != nil}
 }
@@ -111,7 +121,7 @@ func TestToolsRunWhereTheCallSays(t *testing.T) {
 	r := connected(t, 0) // added after the fleet was opened
 	r.expect(r.far("write", args{"path": "notes.txt", "content": "one\ntow\n"}), false, "+tow")
 	r.expect(r.far("edit", args{"edits": []args{{"path": "notes.txt", "old": "tow", "new": "two"}}}), false, "-tow\n+two")
-	if data, _ := os.ReadFile(filepath.Join(r.home, ".mugen/work/main/notes.txt")); string(data) != "one\ntwo\n" {
+	if data, _ := os.ReadFile(filepath.Join(r.Home, ".mugen/work/main/notes.txt")); string(data) != "one\ntwo\n" {
 		t.Errorf("the far file holds %q", data)
 	}
 	r.expect(r.run(t.Context(), "read", args{"path": "notes.txt"}, tool.Call{}), true, "no such file")
@@ -123,11 +133,11 @@ func TestToolsRunWhereTheCallSays(t *testing.T) {
 
 	var shot bytes.Buffer
 	r.must(png.Encode(&shot, image.NewGray(image.Rect(0, 0, 40, 30))))
-	r.must(os.WriteFile(filepath.Join(r.home, "shot.png"), shot.Bytes(), 0o600))
+	r.must(os.WriteFile(filepath.Join(r.Home, "shot.png"), shot.Bytes(), 0o600))
 	if result := r.far("read", args{"path": "~/shot.png"}); len(result.Images) != 1 {
 		t.Errorf("got %+v", result)
 	}
-	if _, err := os.Stat(filepath.Join(r.home, ".mugen/lock")); err == nil {
+	if _, err := os.Stat(filepath.Join(r.Home, ".mugen/lock")); err == nil {
 		t.Error("the far end took its own chat's lock")
 	}
 	for _, each := range r.fleet.Tools() {
@@ -151,11 +161,11 @@ func TestCutAndStopReachTheFarCommand(t *testing.T) {
 func TestAPulledLink(t *testing.T) {
 	t.Parallel()
 	r := connected(t, 0)
-	r.expect(r.interfere(t.Context(), r.pull), true, "so far\nLost the link to "+farName())
+	r.expect(r.interfere(t.Context(), r.Pull), true, "so far\nLost the link to "+farName())
 	r.awaitCommandsEnd()
 	r.expect(r.far("shell", args{"command": "echo back"}), false, "back")
 
-	r.pull()
+	r.Pull()
 	r.eventually("the loss shows", func() bool { return !r.fleet.Links()[1].Up })
 	r.eventually("it reconnects by itself", func() bool { return r.fleet.Links()[1].Up })
 }
@@ -165,7 +175,7 @@ func TestAFrozenLink(t *testing.T) {
 	r := connected(t, 3*time.Second)
 	r.expect(r.far("shell", args{"command": "sleep 4"}), false, "(exit 0") // quiet is not frozen
 	var thaw func()
-	r.expect(r.interfere(t.Context(), func() { thaw = r.freeze() }), true, "so far\nLost the link", "no answer")
+	r.expect(r.interfere(t.Context(), func() { thaw = r.Freeze() }), true, "so far\nLost the link", "no answer")
 	r.awaitCommandsEnd()
 	thaw()
 	r.expect(r.far("shell", args{"command": "echo back"}), false, "back")
@@ -176,7 +186,7 @@ func TestStopReturnsOnAFrozenLink(t *testing.T) {
 	r := connected(t, time.Hour)
 	ctx, stop := context.WithCancel(t.Context())
 	var thaw func()
-	r.expect(r.interfere(ctx, func() { thaw = r.freeze(); stop() }), true, "so far\n", "did not answer the interrupt")
+	r.expect(r.interfere(ctx, func() { thaw = r.Freeze(); stop() }), true, "so far\n", "did not answer the interrupt")
 	thaw()
 	r.awaitCommandsEnd()
 }
@@ -184,7 +194,7 @@ func TestStopReturnsOnAFrozenLink(t *testing.T) {
 func TestADeadDeviceDelaysNothing(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, 0)
-	r.freeze()
+	r.Freeze()
 	r.must(os.WriteFile(filepath.Join(r.config.Dir, "devices.json"), []byte("\uFEFF[{\"destination\": \"far\"}]\r\n"), 0o600))
 	r.expect(r.run(t.Context(), "shell", args{"command": "echo here"}, tool.Call{}), false, "here")
 	if got := r.fleet.Links()[1]; got != (tool.Link{Name: "far", State: "connecting"}) {
@@ -229,7 +239,7 @@ func TestDeviceCommands(t *testing.T) {
 	if links := r.fleet.Links(); len(links) != 2 || links[1].Name != twinName {
 		t.Errorf("got %v", links)
 	}
-	r.ssh = "/no/such/ssh"
+	r.SSH = "/no/such/ssh"
 	r.expect(r.mugen("device", "list"), false, "down", "MUGEN_SSH")
 }
 
@@ -239,7 +249,7 @@ func TestAddSaysHowToInstall(t *testing.T) {
 		t.Skip("mugen is installed for all users")
 	}
 	r := newRig(t, 0)
-	r.must(os.Remove(filepath.Join(r.home, "go/bin/mugen")))
+	r.must(os.Remove(filepath.Join(r.Home, "go/bin/mugen")))
 	r.expect(r.mugen("device", "add", "far"), true, "mugen is not installed there", "~/.local/bin")
 }
 

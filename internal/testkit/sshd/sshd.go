@@ -1,4 +1,5 @@
-package device_test
+// Package sshd gives a test another computer: OpenSSH's real server on loopback.
+package sshd
 
 import (
 	"fmt"
@@ -11,25 +12,28 @@ import (
 	"testing"
 )
 
-// A farHost is a real sshd on loopback, with its own keys and home, behind a
-// link that a test can pull or freeze.
-type farHost struct {
-	testing.TB
-	dir, home string
-	ssh       string // runs ssh with this host's config, in which it is "far" and "twin"
+// A Host has its own keys and home, behind a link that a test can pull or freeze.
+type Host struct {
+	Home string
+	// SSH is a program that runs ssh with this host's config. In that it is "far"
+	// and "twin", and also "stranger", whose key it refuses.
+	SSH string
 
+	tb      testing.TB
+	dir     string
 	flowing sync.RWMutex // locked while the link is frozen
 	mu      sync.Mutex
 	conns   []net.Conn
 }
 
-func startFarHost(t testing.TB) *farHost {
-	h := &farHost{TB: t, dir: t.TempDir(), home: t.TempDir()}
+// Start starts a host that has the binary mugen installed in ~/go/bin.
+func Start(tb testing.TB, mugen string) *Host {
+	h := &Host{tb: tb, dir: tb.TempDir(), Home: tb.TempDir()}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	h.must(err)
 	h.configure(listener.Addr().(*net.TCPAddr).Port)
-	h.must(os.MkdirAll(filepath.Join(h.home, "go/bin"), 0o700))
-	h.must(os.Symlink(binary, filepath.Join(h.home, "go/bin/mugen")))
+	h.must(os.MkdirAll(filepath.Join(h.Home, "go/bin"), 0o700))
+	h.must(os.Symlink(mugen, filepath.Join(h.Home, "go/bin/mugen")))
 	if os.Getuid() == 0 {
 		h.must(os.MkdirAll("/run/sshd", 0o755)) // root's sshd insists on it
 	}
@@ -44,28 +48,28 @@ func startFarHost(t testing.TB) *farHost {
 			serving.Go(func() { h.serve(conn) })
 		}
 	})
-	t.Cleanup(func() {
+	tb.Cleanup(func() {
 		listener.Close()
-		h.pull()
+		h.Pull()
 		serving.Wait()
 	})
 	return h
 }
 
-func (h *farHost) must(err error) {
-	h.Helper()
+func (h *Host) must(err error) {
+	h.tb.Helper()
 	if err != nil {
-		h.Fatal(err)
+		h.tb.Fatal(err)
 	}
 }
 
-func (h *farHost) configure(port int) {
+func (h *Host) configure(port int) {
 	for _, key := range []string{"host", "user"} {
 		h.must(exec.Command("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", filepath.Join(h.dir, key)).Run())
 	}
 	write := func(name, format string) {
 		text := os.Expand(format, func(name string) string {
-			return map[string]string{"DIR": h.dir, "FAR": h.home, "PORT": fmt.Sprint(port), "$": "$"}[name]
+			return map[string]string{"DIR": h.dir, "FAR": h.Home, "PORT": fmt.Sprint(port), "$": "$"}[name]
 		})
 		h.must(os.WriteFile(filepath.Join(h.dir, name), []byte(text), 0o700))
 	}
@@ -90,11 +94,11 @@ Host *
 	StrictHostKeyChecking accept-new
 `)
 	write("ssh", "#!/bin/sh\nexec ssh -F $DIR/ssh_config \"$$@\"\n")
-	h.ssh = filepath.Join(h.dir, "ssh")
+	h.SSH = filepath.Join(h.dir, "ssh")
 }
 
 // serve gives a connection an sshd of its own, as inetd would.
-func (h *farHost) serve(conn net.Conn) {
+func (h *Host) serve(conn net.Conn) {
 	defer conn.Close()
 	h.mu.Lock()
 	h.conns = append(h.conns, conn)
@@ -103,7 +107,7 @@ func (h *farHost) serve(conn net.Conn) {
 	in, _ := sshd.StdinPipe()
 	out, _ := sshd.StdoutPipe()
 	if err := sshd.Start(); err != nil {
-		h.Errorf("these tests need OpenSSH's server (openssh-server): %v", err)
+		h.tb.Errorf("these tests need OpenSSH's server (openssh-server): %v", err)
 		return
 	}
 	go func() {
@@ -115,8 +119,8 @@ func (h *farHost) serve(conn net.Conn) {
 	_ = sshd.Wait()
 }
 
-// pull drops every connection.
-func (h *farHost) pull() {
+// Pull drops every connection.
+func (h *Host) Pull() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, conn := range h.conns {
@@ -124,11 +128,11 @@ func (h *farHost) pull() {
 	}
 }
 
-// freeze holds all bytes back, with no word to either end, until thaw.
-func (h *farHost) freeze() (thaw func()) {
+// Freeze holds all bytes back, with no word to either end, until thaw.
+func (h *Host) Freeze() (thaw func()) {
 	h.flowing.Lock()
 	thaw = sync.OnceFunc(h.flowing.Unlock)
-	h.Cleanup(thaw)
+	h.tb.Cleanup(thaw)
 	return thaw
 }
 
