@@ -5,6 +5,7 @@ package scenario_test
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -46,6 +47,15 @@ func onBoth(t *testing.T, scenario func(*user)) {
 		})
 	}
 }
+
+// onOne runs a scenario that concerns only one backend, or neither.
+func onOne(t *testing.T, wire string, scenario func(*user)) {
+	t.Parallel()
+	scenario(newUser(t, wire))
+}
+
+// export sets variables, as NAME=VALUE, for the runs that follow.
+func (u *user) export(variables ...string) { u.env = append(u.env, variables...) }
 
 func (u *user) must(err error) {
 	u.Helper()
@@ -104,6 +114,16 @@ func (u *user) run(stdin string, args ...string) string {
 	return o.stdout
 }
 
+// fail is try for a run that must exit 1, and returns all that it printed.
+func (u *user) fail(stdin string, args ...string) string {
+	u.Helper()
+	o := u.try(stdin, args...)
+	if o.exit != 1 {
+		u.Fatalf("mugen %q exits %d, want 1:\n%s\n%s", args, o.exit, chat.Clip(o.stdout, 4000), o.stderr)
+	}
+	return o.stdout + o.stderr
+}
+
 // log returns the chat's whole messages.
 func (u *user) log() (messages []chat.Message) {
 	st, err := store.OpenReader(u.path(""))
@@ -115,6 +135,16 @@ func (u *user) log() (messages []chat.Message) {
 		messages = append(messages, m)
 	}
 	return messages
+}
+
+// logged returns the texts of the chat's messages of a kind.
+func (u *user) logged(kind chat.Kind) (texts []string) {
+	for _, m := range u.log() {
+		if m.Kind == kind {
+			texts = append(texts, m.Text)
+		}
+	}
+	return texts
 }
 
 // wantLog checks that the chat's messages start with these texts.
@@ -138,8 +168,74 @@ func (u *user) wantIn(text string, parts ...string) {
 	}
 }
 
+func (u *user) wantNotIn(text string, parts ...string) {
+	u.Helper()
+	for _, part := range parts {
+		if strings.Contains(text, part) {
+			u.Fatalf("there is %q in:\n%s", part, chat.Clip(text, 4000))
+		}
+	}
+}
+
+// until waits for a condition.
+func (u *user) until(what string, holds func() bool) {
+	u.Helper()
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			u.Fatalf("waited in vain for %s", what)
+		}
+	}
+}
+
 // lastRequest returns the newest request of a kind.
 func (u *user) lastRequest(kind fakeapi.Kind) *fakeapi.Request {
+	u.Helper()
 	requests := u.api.Requests(kind)
+	if len(requests) == 0 {
+		u.Fatalf("there was no request of kind %s", kind)
+	}
 	return requests[len(requests)-1]
+}
+
+// atMark splits a request's first message at the view's cache mark, which is
+// the first.
+func atMark(r *fakeapi.Request) (before, after string) {
+	blocks := r.Messages[0].Blocks
+	end := slices.IndexFunc(blocks, func(b *fakeapi.Block) bool { return b.TTL > 0 }) + 1
+	return fakeapi.Message{Blocks: blocks[:end]}.Text(), fakeapi.Message{Blocks: blocks[end:]}.Text()
+}
+
+// section returns what a request's first message has between a pair of tags.
+func section(r *fakeapi.Request, tag string) string {
+	_, rest, _ := strings.Cut(r.Opening(), "<"+tag+">\n")
+	inside, _, _ := strings.Cut(rest, "</"+tag+">")
+	return inside
+}
+
+// call returns a reply that calls a tool with these arguments.
+func call(tool string, with object) fakeapi.Reply {
+	input, err := json.Marshal(with)
+	if err != nil {
+		panic(err)
+	}
+	return fakeapi.Call(tool, string(input))
+}
+
+type object map[string]any
+
+// prose returns so many bytes of harmless lines.
+func prose(size int) string {
+	const line = "the quick brown fox jumps over the lazy dog and runs far away\n"
+	return strings.Repeat(line, size/len(line)+1)[:size]
+}
+
+// wantCached checks that a request reads from the cache all that an earlier one
+// had before its view's mark.
+func (u *user) wantCached(earlier, later *fakeapi.Request) {
+	u.Helper()
+	_, unmarked := atMark(earlier)
+	const slack = 200 // tokens that are not text, and what Claude Code adds
+	if marked := earlier.Input.Prompt() - len(unmarked)/4; later.Input.Read < marked-slack {
+		u.Errorf("a request reads %d tokens from the cache, and the one before it had marked %d", later.Input.Read, marked)
+	}
 }
