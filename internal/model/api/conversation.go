@@ -39,7 +39,10 @@ func (c *conversation) run(ctx context.Context) error {
 		}
 		switch calls := r.calls(); {
 		case r.StopReason == "tool_use" && len(calls) > 0:
-			input = append(c.runCalls(ctx, calls), blocksOf(c.host.Steer())...)
+			if input = c.runCalls(ctx, calls); ctx.Err() != nil {
+				return ctx.Err() // without Steer, whose blocks could no longer be sent
+			}
+			input = append(input, blocksOf(c.host.Steer())...)
 		case r.StopReason == "pause_turn" && pauses <= maxPauses:
 			input = nil
 		case r.StopReason == "model_context_window_exceeded":
@@ -77,12 +80,17 @@ func (c *conversation) step(ctx context.Context, input []block) (*response, erro
 	return nil, ctx.Err()
 }
 
-// runCalls runs neighbouring calls that only read side by side, and any other alone.
+// runCalls runs neighbouring calls that only read side by side, and any other
+// alone. It begins none once ctx has ended.
 func (c *conversation) runCalls(ctx context.Context, calls []call) []block {
 	results := make([]block, len(calls))
 	var reading sync.WaitGroup
 	for i, next := range calls {
-		run := func() { results[i] = resultBlock(next.id, c.host.Call(ctx, next.ToolCall)) }
+		run := func() {
+			if ctx.Err() == nil {
+				results[i] = resultBlock(next.id, c.host.Call(ctx, next.ToolCall))
+			}
+		}
 		if slices.ContainsFunc(c.request.Tools, func(t model.ToolSpec) bool { return t.Name == next.Name && t.ReadOnly }) {
 			reading.Go(run)
 		} else {

@@ -61,9 +61,12 @@ type searches map[string]model.ToolCall
 // into many blocks, which are joined again.
 func (r *response) report(open searches) {
 	var text strings.Builder
+	blank := false // something was streamed that is not worth saying
 	say := func() {
 		if strings.TrimSpace(text.String()) != "" {
 			r.host.Observe(model.Said{Text: text.String()})
+		} else if text.Len() > 0 {
+			blank = true
 		}
 		text.Reset()
 	}
@@ -84,7 +87,9 @@ func (r *response) report(open searches) {
 			r.host.Observe(model.Searched{Call: call, Result: searchResult(b.Content)})
 		}
 	}
-	say()
+	if say(); blank {
+		r.host.Observe(model.Void{})
+	}
 }
 
 func searchResult(content anthropic.WebSearchToolResultBlockContentUnion) model.ToolResult {

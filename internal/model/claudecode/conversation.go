@@ -13,6 +13,10 @@ import (
 //go:embed cutoff.md
 var cutOffPrompt string
 
+// maxCuts is how often Claude Code continues a text that ran out of tokens. A
+// tool call that did so it would ask for again without end.
+const maxCuts = 3
+
 // A conversation is one process's part in a call of Converse. One goroutine
 // runs it; only tool calls have their own.
 type conversation struct {
@@ -25,6 +29,7 @@ type conversation struct {
 	retry     model.Retry
 
 	trouble   trouble
+	cuts      int  // responses in a row that ran out of tokens
 	busy      bool // Claude Code is in a turn
 	spokeLast bool // the history ends with a message of the model's
 	overdue   bool // half the silence allowed has passed
@@ -116,6 +121,7 @@ func (c *conversation) handle(ctx context.Context, e event) error {
 		c.assistant(e)
 	case "user":
 		c.spokeLast = false
+		c.responses.flush()
 		c.calls.answered(e.Message)
 	case "control_request":
 		c.calls.request(e)
@@ -153,6 +159,11 @@ func (c *conversation) stream(e event) error {
 	}
 	if c.responses.stopReason == "refusal" && len(c.calls.open) > 0 {
 		return stopped("refusal") // its calls must not run
+	}
+	if c.cuts++; c.responses.stopReason != "max_tokens" {
+		c.cuts = 0
+	} else if c.cuts > maxCuts {
+		return stopped("max_tokens")
 	}
 	if e.Abandoned == nil && c.responses.stopReason != "" {
 		c.retry = model.Retry{Role: c.retry.Role, Host: c.host} // each step has its own tries

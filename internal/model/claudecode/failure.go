@@ -110,7 +110,8 @@ func (t *trouble) explain(e event) error {
 	switch {
 	case e.StopReason == "refusal":
 		return stopped("refusal")
-	case e.TerminalReason == "prompt_too_long" || e.TerminalReason == "blocking_limit" || kind == "context_window":
+	case e.TerminalReason == "prompt_too_long" || e.TerminalReason == "blocking_limit" || kind == "context_window" ||
+		status == http.StatusRequestEntityTooLarge:
 		return model.Failf(model.ContextFull, "the conversation has outgrown the model's context window")
 	case e.APIError == "max_output_tokens" || kind == "max_output_tokens":
 		return stopped("max_tokens")

@@ -17,9 +17,10 @@ type responses struct {
 	id         string // of the latest
 	streaming  bool
 	stopReason string
-	usage      chat.Usage // of the one that is streaming
-	unsettled  bool       // deltas were shown, and their block is not complete
-	reported   chat.Usage // the sum of every Used
+	usage      chat.Usage    // of the one that is streaming
+	unsettled  bool          // deltas were shown, and their block is not complete
+	held       []model.Event // its text and what follows, until it is known not to be a refusal
+	reported   chat.Usage    // the sum of every Used
 }
 
 func (r *responses) begin(m message) {
@@ -30,18 +31,24 @@ func (r *responses) begin(m message) {
 
 // end closes the response that is streaming, whether or not it is complete.
 func (r *responses) end() {
-	r.void()
+	if r.stopReason == "refusal" && len(r.held) > 0 {
+		r.held, r.unsettled = nil, true
+	}
+	if r.flush(); r.unsettled {
+		r.unsettled = false
+		r.host.Observe(model.Void{})
+	}
 	if r.streaming {
 		r.streaming = false
 		r.report(r.usage)
 	}
 }
 
-func (r *responses) void() {
-	if r.unsettled {
-		r.unsettled = false
-		r.host.Observe(model.Void{})
+func (r *responses) flush() {
+	for _, e := range r.held {
+		r.host.Observe(e)
 	}
+	r.held = nil
 }
 
 func (r *responses) report(used chat.Usage) {
@@ -70,18 +77,19 @@ func (r *responses) complete(m message) {
 	if m.ID != r.id { // Claude Code has asked again, without streaming
 		r.begin(m)
 		defer r.end()
+	} else if !r.streaming {
+		defer r.end()
 	}
 	for _, b := range m.Content {
 		switch {
 		case b.Type == "text" && strings.TrimSpace(b.Text) != "":
-			r.unsettled = false
-			r.host.Observe(model.Said{Text: b.Text})
+			r.unsettled, r.held = false, append(r.held, model.Said{Text: b.Text})
 		case b.Type == "thinking" && strings.TrimSpace(b.Thinking) != "":
-			r.unsettled = false
-			r.host.Observe(model.Thought{Text: b.Thinking})
+			if r.unsettled, r.held = false, append(r.held, model.Thought{Text: b.Thinking}); len(r.held) == 1 {
+				r.flush()
+			}
 		}
 	}
-	r.void()
 }
 
 // reportSearches reports what web searches have used. Each is a request of

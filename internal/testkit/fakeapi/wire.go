@@ -41,11 +41,7 @@ func (b outBlock) json(content string) string {
 	case "text":
 		return `{"type":"text","text":` + quote(content) + `}`
 	case "thinking":
-		signature := b.signature
-		if content != b.content {
-			signature = ""
-		}
-		return fmt.Sprintf(`{"type":"thinking","thinking":%s,"signature":%q}`, quote(content), signature)
+		return fmt.Sprintf(`{"type":"thinking","thinking":%s,"signature":%q}`, quote(content), b.signature)
 	case "web_search_tool_result":
 		return fmt.Sprintf(`{"type":%q,"tool_use_id":%q,"content":%s}`, b.kind, b.id, b.content)
 	}
@@ -95,7 +91,9 @@ func (r Reply) send(ctx context.Context, w http.ResponseWriter, req *Request, bl
 
 func (r Reply) sendBlock(s stream, index int, b outBlock, last bool) (whole bool) {
 	at := fmt.Sprintf(`,"index":%d`, index)
-	s.event("content_block_start", at+`,"content_block":`+b.json(""))
+	unsigned := b
+	unsigned.signature = ""
+	s.event("content_block_start", at+`,"content_block":`+unsigned.json(""))
 	runes := []rune(b.content)
 	pieces := []string{string(runes[:len(runes)/2]), string(runes[len(runes)/2:])}
 	if b.kind == "web_search_tool_result" {
