@@ -4,6 +4,7 @@ package scenario_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"os"
@@ -28,6 +29,7 @@ type user struct {
 	*testing.T
 	api        *fakeapi.Server
 	wire, home string
+	dir        string // where mugen starts, if not at home
 	env        []string
 }
 
@@ -79,11 +81,13 @@ func (u *user) read(path string) string {
 	return string(data)
 }
 
-func (u *user) command(args ...string) *exec.Cmd {
+func (u *user) command(args ...string) *exec.Cmd { return u.program(testkit.Binary(u), args...) }
+
+func (u *user) program(path string, args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(u.Context(), patience)
 	u.Cleanup(cancel)
-	cmd := exec.CommandContext(ctx, testkit.Binary(u), args...)
-	cmd.Env, cmd.Dir = u.env, u.home
+	cmd := exec.CommandContext(ctx, path, args...)
+	cmd.Env, cmd.Dir = u.env, cmp.Or(u.dir, u.home)
 	return cmd
 }
 

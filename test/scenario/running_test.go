@@ -61,6 +61,15 @@ func (r *running) send(line string) {
 	r.u.must(err)
 }
 
+// ask sends a message, and waits for the fake's usual reply.
+func (r *running) ask(message string) {
+	r.u.Helper()
+	replies := func() int { return strings.Count(r.stdout.String(), "unii: Done.") }
+	before := replies()
+	r.send(message)
+	r.until("a reply to "+message, func() bool { return replies() > before })
+}
+
 // await waits until mugen has printed a text.
 func (r *running) await(text string) {
 	r.u.Helper()
