@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -149,6 +150,7 @@ func (h *Hub) close(c *conversation, err error) {
 	case cause == model.UsageLimit && h.config.Attendance == Person:
 		h.awaitLimit(c, err)
 	default:
+		h.giveUpAtLimit(err)
 		c.finish(err)
 	}
 }
@@ -165,8 +167,22 @@ func (h *Hub) awaitLimit(c *conversation, limit error) {
 		until = resets.Add(limitMargin)
 	}
 	c.enter(AwaitingLimit, until.Round(0)) // by the wall clock, which runs on in sleep
-	h.note(c, "Usage limit: %v. mugen goes on by itself on %s.", limit, until.Local().Format("Monday at 15:04"))
+	h.note(c, "Usage limit: %v. mugen goes on by itself on %s.", limit, dayAndTime(until))
 }
+
+// giveUpAtLimit tells a script of err, if that is a plan's limit.
+func (h *Hub) giveUpAtLimit(err error) {
+	if model.CauseOf(err) != model.UsageLimit {
+		return
+	}
+	text := fmt.Sprintf("Usage limit: %v.", err)
+	if resets := model.Until(err); resets.After(time.Now()) {
+		text += " Try again on " + dayAndTime(resets.Add(limitMargin)) + "."
+	}
+	h.outbox.put(GaveUp{text})
+}
+
+func dayAndTime(t time.Time) string { return t.Local().Format("Monday at 15:04") }
 
 // endLimit carries on if the limit that c awaits has reset.
 func (h *Hub) endLimit(c *conversation) {

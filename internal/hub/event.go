@@ -49,6 +49,9 @@ type (
 	// Notice is for the user now, and is not kept.
 	Notice struct{ Text string }
 
+	// GaveUp says that work ends at a plan's limit, which only a Person waits out.
+	GaveUp struct{ Text string }
+
 	// TurnEnded follows the last message of a turn.
 	TurnEnded struct {
 		Reply string // the final reply; empty if there was none
@@ -124,5 +127,6 @@ func (Void) event()      {}
 func (Output) event()    {}
 func (TakenBack) event() {}
 func (Notice) event()    {}
+func (GaveUp) event()    {}
 func (TurnEnded) event() {}
 func (Status) event()    {}

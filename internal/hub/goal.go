@@ -133,6 +133,7 @@ func (h *Hub) judge(answer string, err error) {
 	case model.CauseOf(err) == model.UsageLimit && h.config.Attendance == Person:
 		h.awaitLimit(c, err)
 	case err != nil:
+		h.giveUpAtLimit(err)
 		g.pause()
 		h.note(c, "No goal check: %v. The goal stays: send a message to go on, or /halt.", err)
 	case verdict == "yes" || verdict == "met":

@@ -32,6 +32,7 @@ type session struct {
 	status hub.Status
 	reply  string
 	failed bool
+	gaveUp bool // at a plan's limit
 }
 
 func newSession(c Config, p *printer) *session {
@@ -125,7 +126,7 @@ func (s *session) ready() bool {
 func (s *session) current() bool { return s.status.Version == s.Hub.Status().Version }
 
 // until takes events until the hub's present status meets a condition. A script
-// cannot make room on the disk, so it does not wait for that.
+// waits neither for room on the disk nor for a plan's limit to reset.
 func (s *session) until(met func() bool) error {
 	for !s.current() || !met() {
 		e, ok := <-s.Hub.Events()
@@ -136,6 +137,9 @@ func (s *session) until(met func() bool) error {
 			return ErrReported
 		}
 	}
+	if s.gaveUp {
+		return ErrReported
+	}
 	return nil
 }
 
@@ -144,6 +148,11 @@ func (s *session) take(event hub.Event) {
 	case hub.Status:
 		s.changed(s.status, e)
 		s.status = e
+	case hub.GaveUp:
+		if !s.gaveUp {
+			s.warn(e.Text)
+		}
+		s.gaveUp = true
 	case hub.TurnEnded:
 		s.reply = e.Reply
 		if s.failed = s.failed || e.Err != nil; e.Err != nil && !s.entries {
