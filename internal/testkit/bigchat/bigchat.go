@@ -21,11 +21,19 @@ const Days = 365
 
 // Write fills dir with an indexed chat of n messages, about 600 bytes each, that
 // has its whole tree and no view.json. The same n gives the same chat.
-func Write(dir string, n int) error { return WriteDays(dir, n, min(max(n/10, 1), Days)) }
+func Write(dir string, n int) error { return WriteHiding(dir, n, "") }
+
+// WriteHiding is Write for a chat whose first message has a fact in its middle,
+// which no summary keeps.
+func WriteHiding(dir string, n int, fact string) error {
+	return write(dir, n, min(max(n/10, 1), Days), fact)
+}
 
 // WriteDays is Write for a chat of so many days, the last in 1999.
-func WriteDays(dir string, n, days int) error {
-	g := &generator{Writer: NewWriter(1)}
+func WriteDays(dir string, n, days int) error { return write(dir, n, days, "") }
+
+func write(dir string, n, days int, fact string) error {
+	g := &generator{Writer: NewWriter(1), fact: fact}
 	start := time.Date(2000, 1, 1-days, 8, 0, 0, 0, time.UTC)
 	for day := range days {
 		if err := g.writeDay(dir, start.AddDate(0, 0, day), n*day/days, n*(day+1)/days); err != nil {
@@ -41,6 +49,7 @@ func WriteDays(dir string, n, days int) error {
 
 type generator struct {
 	*Writer
+	fact  string
 	roots []chat.Node
 }
 
@@ -80,6 +89,9 @@ func (g *generator) message(id int) chat.Message {
 	switch id % 6 {
 	case 0:
 		m.Kind, m.Text = chat.User, g.Prose(g.size(120))
+		if id == 0 && g.fact != "" {
+			m.Text = g.Prose(chat.MaxLineBytes) + "\n" + g.fact + "\n" + g.Prose(chat.MaxLineBytes)
+		}
 	case 1, 3:
 		m.Kind, m.Text = chat.Tool, `shell {"command":"`+chat.Flatten(g.Prose(g.size(90)))+`"}`
 	case 2, 4:
