@@ -99,8 +99,6 @@ func proposeImport(out io.Writer, preview *importer.Preview, yes bool) (bool, er
 }
 
 func indexImport(ctx context.Context, st *store.Store) error {
-	bar := progress.New(os.Stderr, "Indexing")
-	defer bar.Done()
 	index := search.New(st)
-	return errors.Join(index.CatchUp(ctx, bar.Update), index.Close())
+	return errors.Join(updateIndex(ctx, index), index.Close())
 }

@@ -63,13 +63,9 @@ func rootCommand() *cobra.Command {
 	root.PersistentFlags().BoolVar(&useAPI, "api", false, "use the Messages API and ANTHROPIC_API_KEY, not Claude Code")
 	root.Flags().StringP("print", "p", "", "send one `message`, with piped input after it, and print the reply")
 	root.AddCommand(
-		// subcommands
-		usageCommand(s), doctorCommand(s), manCommand(s),
-		importCommand(s), exportCommand(s),
+		loginCommand(s), logoutCommand(s), doctorCommand(s), usageCommand(s), manCommand(s),
+		searchCommand(s), showCommand(s), importCommand(s), exportCommand(s), checkCommand(s), forgetCommand(s),
 		deviceCommand(s), mcpCommand(s),
-		showCommand(s),
-		searchCommand(s),
-		loginCommand(s), logoutCommand(s),
 	)
 	return root
 }

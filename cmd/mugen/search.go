@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"mugen/internal/chat"
+	"mugen/internal/progress"
 	"mugen/internal/search"
 	"mugen/internal/store"
 )
@@ -35,7 +37,7 @@ func searchCommand(s *settings) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			hits, err := searchChat(cmd.Context(), s.dir, query, cmd.ErrOrStderr())
+			hits, err := searchChat(cmd.Context(), s.dir, query)
 			if err != nil {
 				return err
 			}
@@ -85,7 +87,7 @@ func (f searchFlags) query(text string) (q search.Query, err error) {
 }
 
 // searchChat searches once the index is up to date, however long that takes.
-func searchChat(ctx context.Context, dir string, q search.Query, stderr io.Writer) ([]search.Hit, error) {
+func searchChat(ctx context.Context, dir string, q search.Query) ([]search.Hit, error) {
 	st, err := store.OpenReader(dir)
 	if err != nil {
 		return nil, err
@@ -94,7 +96,7 @@ func searchChat(ctx context.Context, dir string, q search.Query, stderr io.Write
 	index := search.New(st)
 	defer index.Close()
 	for {
-		if err := updateIndex(ctx, index, stderr); err != nil {
+		if err := updateIndex(ctx, index); err != nil {
 			return nil, err
 		}
 		// It is incomplete only if damage turned up, and the index is being rebuilt.
@@ -105,18 +107,10 @@ func searchChat(ctx context.Context, dir string, q search.Query, stderr io.Write
 	}
 }
 
-func updateIndex(ctx context.Context, index *search.Index, stderr io.Writer) error {
-	var line string
-	err := index.CatchUp(ctx, func(done, total int) {
-		if done < total && writesToTerminal(stderr) {
-			line = fmt.Sprintf("Indexing: %d of %d messages", done, total)
-			fmt.Fprint(stderr, "\r", line)
-		}
-	})
-	if line != "" {
-		fmt.Fprint(stderr, "\r", strings.Repeat(" ", len(line)), "\r")
-	}
-	return err
+func updateIndex(ctx context.Context, index *search.Index) error {
+	bar := progress.New(os.Stderr, "Indexing")
+	defer bar.Done()
+	return index.CatchUp(ctx, bar.Update)
 }
 
 func printHits(w io.Writer, hits []search.Hit) error {

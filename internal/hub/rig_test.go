@@ -319,4 +319,13 @@ func fails(cause model.Cause, reason string) func(*talk) error {
 	return func(*talk) error { return &model.Failure{Cause: cause, Reason: reason} }
 }
 
-func (r *rig) check() {}
+func (r *rig) check() {
+	st, err := store.OpenReader(r.dir)
+	r.must(err)
+	defer st.Close()
+	report, err := st.Check(r.Context(), nil)
+	r.must(err)
+	if len(report.Faults) > 0 {
+		r.Errorf("the chat is not whole: %q", report.Faults)
+	}
+}

@@ -23,18 +23,6 @@ func (s *Store) Node(sp chat.Span) (chat.Node, bool) {
 	return chat.Node{}, false
 }
 
-// NodeSize returns the length of a node's text, from the index alone.
-func (s *Store) NodeSize(sp chat.Span) (bytes int, built bool) {
-	if !s.canHave(sp) {
-		return 0, false
-	}
-	slot, err := s.tree.Slot(slotOf(sp))
-	if err != nil || slot.Empty() {
-		return 0, false
-	}
-	return int(slot.Size), true
-}
-
 // Nodes yields the built nodes by level, then by id.
 func (s *Store) Nodes() iter.Seq2[chat.Node, error] {
 	return func(yield func(chat.Node, error) bool) {

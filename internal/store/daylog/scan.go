@@ -50,6 +50,13 @@ func (l *Log[C]) Behind(ls Listing) int64 {
 	return ls.Bytes() - l.state.Files.Bytes()
 }
 
+// Bytes returns the size of what is indexed.
+func (l *Log[C]) Bytes() int64 {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.state.Files.Bytes()
+}
+
 // Mend ends the last line of the newest file, if a crash tore it.
 func (l *Log[C]) Mend(ls Listing) {
 	if len(ls) == 0 || !l.disk.Writable() {

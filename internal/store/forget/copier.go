@@ -1,0 +1,150 @@
+package forget
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+
+	"github.com/tidwall/gjson"
+
+	"mugen/internal/store/disk"
+	"mugen/internal/store/record"
+)
+
+// structural are the keys whose values mugen chose, and needs in order to read the rest.
+var structural = []string{"kind", "date", "act", "images", "agent", "agents", "work", "pick"}
+
+// A copier copies one file without the secret, and every other byte as it is.
+type copier struct {
+	secret *spellings
+	out    io.Writer
+	times  int
+	ids    []int
+}
+
+func (c *copier) text(path string, _ int64) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(c.out, c.clean(string(data)))
+	return err
+}
+
+func (c *copier) clean(text string) string {
+	cleaned, times := c.secret.replace(text)
+	c.times += times[0]
+	return cleaned[0]
+}
+
+// records copies a file of JSON lines. The pages of a message go together, since
+// the secret may run from one into the next.
+func (c *copier) records(path string, size int64) error {
+	var pages []string
+	for line, err := range disk.Lines(path, 0, size) {
+		if err != nil {
+			return err
+		}
+		goesOn := continues(line)
+		if !goesOn && len(pages) == 0 && !c.secret.mayBeIn(line.Raw) {
+			if _, err := c.out.Write(line.Raw); err != nil {
+				return err
+			}
+			continue
+		}
+		if pages = append(pages, string(line.Raw)); !goesOn {
+			if err := c.message(pages); err != nil {
+				return err
+			}
+			pages = pages[:0]
+		}
+	}
+	return c.message(pages)
+}
+
+func continues(line disk.Line) bool {
+	if !bytes.Contains(line.Raw, []byte(`"more"`)) {
+		return false
+	}
+	text, _ := line.Text()
+	m, err := record.SkimMessage(text)
+	return err == nil && m.More
+}
+
+func (c *copier) message(lines []string) error {
+	objects, texts := make([]gjson.Result, len(lines)), make([]string, len(lines))
+	for i, line := range lines {
+		text, offset := disk.Line{Raw: []byte(line)}.Text()
+		if gjson.ValidBytes(text) {
+			objects[i] = gjson.ParseBytes(text)
+			objects[i].Index += int(offset)
+			texts[i] = objects[i].Get("text").Str
+		}
+	}
+	cleaned, times := c.secret.replace(texts...)
+	for i, line := range lines {
+		before := c.times
+		if object := objects[i]; object.IsObject() {
+			c.times += times[i]
+			line = c.record(line, object, cleaned[i])
+			if c.times > before && object.Get("kind").Exists() && object.Get("i").Exists() {
+				c.ids = append(c.ids, int(object.Get("i").Int()))
+			}
+		} else {
+			line = c.clean(line) // it is torn, and there is no structure to keep
+		}
+		if _, err := io.WriteString(c.out, line); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// record returns a line with another text, its size to match, and its other strings clean.
+func (c *copier) record(line string, object gjson.Result, text string) string {
+	e := editor{line: line}
+	growth := len(text) - len(object.Get("text").Str)
+	for key, value := range object.ForEach {
+		switch {
+		case key.Str == "text" && value.Type == gjson.String:
+			e.setString(value, text)
+		case key.Str == "size" && value.Type == gjson.Number && growth != 0:
+			e.set(value, strconv.AppendInt(nil, value.Int()+int64(growth), 10))
+		default:
+			c.member(&e, key, value)
+		}
+	}
+	return string(e.edited) + line[e.done:]
+}
+
+func (c *copier) member(e *editor, key, value gjson.Result) {
+	switch {
+	case slices.Contains(structural, key.Str):
+	case value.Type == gjson.String:
+		e.setString(value, c.clean(value.Str))
+	case value.Type == gjson.JSON:
+		for key, value := range value.ForEach {
+			c.member(e, key, value)
+		}
+	}
+}
+
+// An editor replaces values in a line of JSON, from left to right.
+type editor struct {
+	line   string
+	edited []byte // what line[:done] has become
+	done   int
+}
+
+func (e *editor) set(value gjson.Result, raw []byte) {
+	e.edited = append(append(e.edited, e.line[e.done:value.Index]...), raw...)
+	e.done = value.Index + len(value.Raw)
+}
+
+func (e *editor) setString(value gjson.Result, text string) {
+	if text != value.Str {
+		e.set(value, record.AppendString(nil, text))
+	}
+}
