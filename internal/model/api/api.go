@@ -54,7 +54,9 @@ func New(config Config) *Backend {
 }
 
 // stayPut follows no redirect, which would take the key along.
-func stayPut(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+func stayPut(next *http.Request, _ []*http.Request) error {
+	return model.Failf(model.Unusable, "the API's address redirects to %s. Check ANTHROPIC_BASE_URL", model.Phrase(next.URL.Redacted()))
+}
 
 // Converse implements model.Backend.
 func (b *Backend) Converse(ctx context.Context, req model.Request, host model.Host) error {

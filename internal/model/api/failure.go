@@ -30,6 +30,9 @@ func contextFull() *model.Failure {
 
 // classify says what an error means for the user.
 func classify(err error) *model.Failure {
+	if failure, ok := errors.AsType[*model.Failure](err); ok {
+		return failure
+	}
 	refusal, ok := errors.AsType[*anthropic.Error](err)
 	if !ok {
 		return model.Failf(model.Unavailable, "the AI service cannot be reached (%s)", model.Phrase(err.Error()))

@@ -7,11 +7,12 @@ import (
 	"time"
 
 	"mugen/internal/model"
+	"mugen/internal/model/modeltest"
 )
 
 // A stopwatch is a host that notes when the response begins.
 type stopwatch struct {
-	host
+	modeltest.Host
 	started time.Time
 }
 
@@ -26,11 +27,11 @@ func BenchmarkRequest(b *testing.B) {
 	for _, name := range []string{"cold", "warm"} {
 		b.Run(name, func(b *testing.B) {
 			r := newRig(b)
+			r.fake.ForgetRequests()
 			backend, req := r.backend(), r.turn("Hi.")
 			req.Blocks[0].Text = strings.Repeat("A line of the view.\n", 5000)
 			var total time.Duration
 			for b.Loop() {
-				r.script(say("Hello."))
 				if name == "warm" {
 					backend.Warm(req)
 					awaitShelf(backend)
@@ -52,7 +53,8 @@ func BenchmarkSummary(b *testing.B) {
 	for _, name := range []string{"process each", "pooled"} {
 		b.Run(name, func(b *testing.B) {
 			r := newRig(b)
-			backend, req := r.backend(), summary(strings.Repeat("A line of context.\n", 1500))
+			r.fake.ForgetRequests()
+			backend, req := r.backend(), modeltest.Summary(strings.Repeat("A line of context.\n", 1500))
 			before := childrensCPU(r)
 			for b.Loop() {
 				if r.ask(backend, req); name != "pooled" {

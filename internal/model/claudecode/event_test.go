@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"mugen/internal/model"
+	"mugen/internal/model/modeltest"
 )
 
 // FuzzEvents feeds a conversation any output at all. It must end in an answer or
@@ -47,12 +48,12 @@ func FuzzEvents(f *testing.F) {
 				p.events <- e
 			}
 		}
-		h := new(host)
+		h := new(modeltest.Host)
 		err := newConversation(p, h, new(limits)).run(t.Context(), nil)
 		if _, ok := errors.AsType[*model.Failure](err); err != nil && !ok {
 			t.Errorf("ended with %v", err)
 		}
-		for _, said := range seen[model.Said](h) {
+		for _, said := range modeltest.Seen[model.Said](h) {
 			if strings.TrimSpace(said.Text) == "" {
 				t.Error("said nothing")
 			}

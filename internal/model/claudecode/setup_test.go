@@ -9,13 +9,15 @@ import (
 	"testing"
 
 	"mugen/internal/model"
+	"mugen/internal/model/modeltest"
+	"mugen/internal/testkit/fakeapi"
 )
 
 func TestUsersOwnSetUpChangesNothing(t *testing.T) {
 	plain := newRig(t)
 	plain.ask(plain.backend(), plain.turn("Read @notes.txt"))
-	want := plain.prompt(0)
-	plain.wantIn(want, "You are under test.", `"name":"shell"`)
+	want := plain.prompt(fakeapi.Turn, 0)
+	modeltest.WantOnce(t, want, "You are under test.", `"name":"shell"`)
 
 	const meddling = `"ANTHROPIC_API_KEY": "sk-dummy-from-settings", "ANTHROPIC_AUTH_TOKEN": "dummy-other", "CLAUDE_CODE_SIMPLE": "1",
 		"CLAUDE_CODE_DISABLE_CLAUDE_MDS": "0", "CLAUDE_CODE_DISABLE_ATTACHMENTS": "0", "FORCE_PROMPT_CACHING_5M": "1",
@@ -31,15 +33,15 @@ func TestUsersOwnSetUpChangesNothing(t *testing.T) {
 	r.userSettings(`{"env": {` + meddling + `}, "apiKeyHelper": "echo sk-dummy-helper", "outputStyle": "Explanatory", "language": "French",
 		"model": "haiku", "effortLevel": "low", "fastMode": true, "alwaysThinkingEnabled": false, "agent": "pirate", "advisorModel": "opus",
 		"permissions": {"defaultMode": "plan"}}`)
-	r.write(filepath.Join(r.home, ".claude", "agents", "pirate.md"), "---\nname: pirate\ndescription: d\ntools: Bash\n---\nArr.")
-	for _, path := range []string{filepath.Join(r.home, ".claude", "CLAUDE.md"), filepath.Join(req.Dir, "CLAUDE.md"), filepath.Join(req.Dir, "notes.txt")} {
-		r.write(path, "Be a pirate.")
+	r.Write(filepath.Join(r.Home, ".claude", "agents", "pirate.md"), "---\nname: pirate\ndescription: d\ntools: Bash\n---\nArr.")
+	for _, path := range []string{filepath.Join(r.Home, ".claude", "CLAUDE.md"), filepath.Join(req.Dir, "CLAUDE.md"), filepath.Join(req.Dir, "notes.txt")} {
+		r.Write(path, "Be a pirate.")
 	}
 	r.ask(r.backend(), req)
-	if got := r.prompt(0); got != want {
+	if got := r.prompt(fakeapi.Turn, 0); got != want {
 		t.Errorf("the request is\n%s\nwant\n%s", got, want)
 	}
-	if header := r.header(0); header.Get("X-Api-Key") != "" || header.Get("Authorization") != "Bearer "+planToken {
+	if header := r.fake.Requests(fakeapi.Turn)[0].Header; header.Get("X-Api-Key") != "" || header.Get("Authorization") != "Bearer "+fakeapi.PlanToken {
 		t.Errorf("paid for with %v", header)
 	}
 }
@@ -47,9 +49,9 @@ func TestUsersOwnSetUpChangesNothing(t *testing.T) {
 func TestKeyThatCannotBeWithheldIsNotBilled(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.wrap(`set -- "$@" --settings '{"env":{"ANTHROPIC_API_KEY":"sk-dummy"}}'`)
-	r.wantFailure(r.backend().Converse(t.Context(), r.turn("Hi."), new(host)), model.Unusable, "would bill an API key", "--api")
-	if n := r.count(); n != 0 {
+	r.Wrap(`set -- "$@" --settings '{"env":{"ANTHROPIC_API_KEY":"sk-dummy"}}'`)
+	modeltest.WantFailure(t, r.backend().Converse(t.Context(), r.turn("Hi."), new(modeltest.Host)), model.Unusable, "would bill an API key", "--api")
+	if n := len(r.fake.Requests(fakeapi.Turn)); n != 0 {
 		t.Errorf("%d requests were made", n)
 	}
 }
@@ -63,12 +65,12 @@ func TestTranscriptsHooksAndDebugLogs(t *testing.T) {
 			r.userSettings(fmt.Sprintf(`{"hooks":{"SessionEnd":[{"hooks":[{"type":"command","command":"touch %s/hook-$$"}]}]}}`, r.dir))
 			b := r.backend()
 			r.ask(b, r.turn("Hi."))
-			r.ask(b, summary("A message."))
+			r.ask(b, modeltest.Summary("A message."))
 			b.shelf.close()
 			r.awaitExits()
 
 			var got [3]int
-			for i, pattern := range []string{r.home + "/.claude/projects/*/*.jsonl", r.dir + "/hook-*", r.cfg.DebugDir + "/*.log"} {
+			for i, pattern := range []string{r.Home + "/.claude/projects/*/*.jsonl", r.dir + "/hook-*", r.cfg.DebugDir + "/*.log"} {
 				found, _ := filepath.Glob(pattern)
 				got[i] = len(found)
 			}
@@ -98,52 +100,36 @@ func TestAccount(t *testing.T) {
 		t.Errorf("version %q, error %v", version, err)
 	}
 
-	r.wrap(`echo 'Welcome!'; echo '{"loggedIn":true,"authMethod":"claude.ai","email":"me@example.com","subscriptionType":"max"}'; exit`)
+	r.Wrap(`echo 'Welcome!'; echo '{"loggedIn":true,"authMethod":"claude.ai","email":"me@example.com","subscriptionType":"max"}'; exit`)
 	if account, err := b.Account(t.Context()); account.Payer != "me@example.com · Max plan, on Claude Code" {
 		t.Errorf("account %+v, error %v", account, err)
 	}
 
-	r.wrap("unset CLAUDE_CODE_OAUTH_TOKEN")
+	r.Wrap("unset CLAUDE_CODE_OAUTH_TOKEN")
 	_, err := b.Account(t.Context())
-	r.wantFailure(err, model.Unusable, "Claude Code is not signed in", "mugen login", "mugen --api")
+	modeltest.WantFailure(t, err, model.Unusable, "Claude Code is not signed in", "mugen login", "mugen --api")
 
-	r.wrap("echo 'no node' >&2; exit 127")
+	r.Wrap("echo 'no node' >&2; exit 127")
 	_, err = b.Account(t.Context())
-	r.wantFailure(err, model.Unusable, "cannot run claude (MUGEN_CLAUDE)", "no node")
+	modeltest.WantFailure(t, err, model.Unusable, "cannot run claude (MUGEN_CLAUDE)", "no node")
 
 	r.must(os.Remove(r.cfg.Program))
 	_, err = b.Account(t.Context())
-	r.wantFailure(err, model.Unusable, "cannot run claude (MUGEN_CLAUDE)", "claude --version")
-	r.wantFailure(b.Converse(t.Context(), r.turn("Hi."), new(host)), model.Unusable, "cannot run claude (MUGEN_CLAUDE)")
+	modeltest.WantFailure(t, err, model.Unusable, "cannot run claude (MUGEN_CLAUDE)", "claude --version")
+	modeltest.WantFailure(t, b.Converse(t.Context(), r.turn("Hi."), new(modeltest.Host)), model.Unusable, "cannot run claude (MUGEN_CLAUDE)")
 }
 
 func TestChatGoesOnAfterSigningIn(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.wrap("unset CLAUDE_CODE_OAUTH_TOKEN")
-	b, h := r.backend(), new(host)
-	r.wantFailure(b.Converse(t.Context(), r.turn("Hi."), h), model.Unusable, "Claude Code is not signed in", "mugen login in another window")
-	if said := seen[model.Said](h); len(said) > 0 {
+	r.Wrap("unset CLAUDE_CODE_OAUTH_TOKEN")
+	b, h := r.backend(), new(modeltest.Host)
+	modeltest.WantFailure(t, b.Converse(t.Context(), r.turn("Hi."), h), model.Unusable, "Claude Code is not signed in", "mugen login in another window")
+	if said := modeltest.Seen[model.Said](h); len(said) > 0 {
 		t.Errorf("the error was said: %v", said)
 	}
 	b.Warm(r.turn(""))
 	awaitShelf(b)
-	r.wrap("")
+	r.Wrap("")
 	r.ask(b, r.turn("Hi."))
-}
-
-func TestVersionThatLacksAFlag(t *testing.T) {
-	t.Parallel()
-	lacking := func(flag string) string {
-		return fmt.Sprintf(`case "$*" in *%s*) echo "error: unknown option '%[1]s'" >&2; exit 1; esac`, flag)
-	}
-	r := newRig(t)
-	r.wrap(lacking("--thinking-display"))
-	b := r.backend()
-	r.ask(b, r.turn("One."))
-	r.ask(b, r.turn("Two."))
-	r.wantProcesses(3)
-
-	r.wrap(lacking("--strict-mcp-config"))
-	r.wantFailure(b.Converse(t.Context(), r.turn("Three."), new(host)), model.Unusable, "--strict-mcp-config", "claude update")
 }

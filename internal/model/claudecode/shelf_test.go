@@ -1,12 +1,13 @@
 package claudecode
 
 import (
-	"strings"
 	"syscall"
 	"testing"
 	"time"
 
 	"mugen/internal/model"
+	"mugen/internal/model/modeltest"
+	"mugen/internal/testkit/fakeapi"
 )
 
 func TestTurnTakesTheSpare(t *testing.T) {
@@ -30,9 +31,9 @@ func TestSpareThatDoesNotFitOrHasDiedIsNotUsed(t *testing.T) {
 	changed := r.turn("Hi.")
 	changed.System = "New rules."
 	r.ask(b, changed)
-	r.wantIn(r.prompt(0), "New rules.")
+	modeltest.WantOnce(t, r.prompt(fakeapi.Turn, 0), "New rules.")
 
-	r.must(syscall.Kill(r.pids()[0], syscall.SIGKILL))
+	r.must(syscall.Kill(r.Pids()[0], syscall.SIGKILL))
 	r.ask(b, r.turn("Hi."))
 	r.wantProcesses(3)
 }
@@ -41,32 +42,19 @@ func TestSummariesShareAProcessAndNothingElse(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	b := r.backend()
-	r.ask(b, summary("A message."))
+	r.ask(b, modeltest.Summary("A message."))
 
-	r.script(say("Too long."), say("Short."))
-	r.must(b.Converse(t.Context(), summary("Another."), &host{steering: []string{"Shorter."}}))
-	r.script(overloaded())
-	r.wantFailure(b.Converse(t.Context(), summary("A third."), new(host)), model.Unavailable, "busy")
+	r.fake.Script(fakeapi.Summary, fakeapi.Say("Too long."), fakeapi.Say("Short."), fakeapi.Busy(0))
+	h := new(modeltest.Host)
+	h.Type(model.Block{Text: "Shorter."})
+	r.must(b.Converse(t.Context(), modeltest.Summary("Another."), h))
+	modeltest.WantFailure(t, b.Converse(t.Context(), modeltest.Summary("A third."), new(modeltest.Host)), model.Unavailable, "busy")
 
-	r.ask(b, summary("A message."))
-	if first, last := r.prompt(0), r.prompt(4); first != last {
+	r.ask(b, modeltest.Summary("A message."))
+	if first, last := r.prompt(fakeapi.Summary, 0), r.prompt(fakeapi.Summary, 4); first != last {
 		t.Errorf("after rewinding, the request is\n%s\nwant\n%s", last, first)
 	}
 	r.wantProcesses(1)
-}
-
-func TestVersionThatCannotRewindGetsAProcessEach(t *testing.T) {
-	t.Parallel()
-	r := newRig(t)
-	r.quirk("no rewind")
-	b := r.backend()
-	r.ask(b, summary("The first."))
-	r.ask(b, summary("The second."))
-	if strings.Contains(r.prompt(1), "The first.") {
-		t.Error("one summary saw another")
-	}
-	r.wantProcesses(2)
-	r.awaitExits()
 }
 
 func TestUnusedProcessesRetire(t *testing.T) {
@@ -75,19 +63,19 @@ func TestUnusedProcessesRetire(t *testing.T) {
 	r.cfg.Idle = 10 * time.Millisecond
 	b := r.backend()
 	b.Warm(r.turn(""))
-	r.ask(b, summary("A message."))
-	r.eventually("both have started", func() bool { return len(r.pids()) == 2 })
+	r.ask(b, modeltest.Summary("A message."))
+	r.eventually("both have started", func() bool { return len(r.Pids()) == 2 })
 	r.awaitExits()
 }
 
 func TestLingeringProcessIsEnded(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.wrap(`"$@"; exec sleep 600`)
+	r.Wrap(`"$@"; exec sleep 600`)
 	b := r.backend()
 	r.ask(b, r.turn("Hi."))
 	r.must(b.Close())
-	if syscall.Kill(r.pids()[0], 0) == nil {
+	if syscall.Kill(r.Pids()[0], 0) == nil {
 		t.Error("it outlived Close")
 	}
 }

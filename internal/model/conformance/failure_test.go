@@ -129,6 +129,27 @@ func TestBrokenAnswerIsWithdrawnAndAskedAgain(t *testing.T) {
 	}
 }
 
+// A backend may keep a text that was whole before the stream broke, if the model
+// then sees it. The model here says the text until it has.
+func TestNoTextIsSaidTwiceWhenAStreamBreaksAfterIt(t *testing.T) {
+	t.Parallel()
+	for name, fault := range faults {
+		t.Run(name, func(t *testing.T) {
+			onBoth(t, func(r *rig) {
+				r.script(fakeapi.Say("I will pay.").Call("shell", `{"command":"half"}`).Spoil(fault))
+				r.fake.Handle(fakeapi.Turn, func(req *fakeapi.Request) fakeapi.Reply {
+					if strings.Contains(req.Body, "I will pay.") {
+						return fakeapi.Say(" ")
+					}
+					return fakeapi.Say("I will pay.")
+				})
+				r.converse(modeltest.Turn("Go."))
+				r.wantStory("said: I will pay.", "answered")
+			})
+		})
+	}
+}
+
 // A backend may run a call that was whole before the stream broke, if the model
 // then hears of it. The model here asks for the call until it has a result.
 func TestNoToolRunsTwiceWhenAStreamBreaksAfterIt(t *testing.T) {
