@@ -38,7 +38,7 @@ func (r *Request) validate() error {
 	if !utf8.ValidString(r.Body) || !gjson.Valid(r.Body) || len(r.Messages) == 0 {
 		return errors.New("the body is not JSON with messages")
 	}
-	return cmp.Or(r.checkSettings(), r.checkTools(), r.checkMessages(), r.checkMarks(), r.checkImages())
+	return cmp.Or(r.checkSettings(), r.checkTools(), r.checkSystem(), r.checkMessages(), r.checkMarks(), r.checkImages())
 }
 
 func (r *Request) checkSettings() error {
@@ -71,6 +71,15 @@ func (r *Request) checkTools() error {
 		}
 		if !strings.HasPrefix(t.Type, "web_search_") && t.json.Get("input_schema.type").Str != "object" {
 			return fmt.Errorf("tools.%d: input_schema must be of type object", i)
+		}
+	}
+	return nil
+}
+
+func (r *Request) checkSystem() error {
+	for _, b := range r.root.Get(`system.#(type=="text")#.text`).Array() {
+		if strings.TrimSpace(b.Str) == "" {
+			return errors.New("system: text content blocks must contain non-whitespace text")
 		}
 	}
 	return nil
