@@ -62,7 +62,7 @@ func TestWithoutAPlanAKeyIsOnlyUsedOnRequest(t *testing.T) {
 		u.export("ANTHROPIC_API_KEY=" + fakeapi.Key)
 		u.wantIn(u.fail("hello\n"), "Claude Code is not signed in", "mugen --api")
 		u.wantLog()
-		u.run("hello\n", "--api")
+		u.start("--api").ask("hello")
 		if requests := u.api.Requests(fakeapi.Turn); len(requests) != 1 || fakeapi.Credential(requests[0].Header) != fakeapi.Key {
 			u.Errorf("there were %d requests, want one that the key pays for", len(requests))
 		}
