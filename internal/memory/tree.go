@@ -36,7 +36,7 @@ func Disown(kind chat.Kind, text string) string {
 	parts := strings.Split(text, ":")
 	for i, part := range parts[:len(parts)-1] {
 		if start := len(part) - len(label); start >= 0 && strings.EqualFold(part[start:], label) {
-			if before, size := utf8.DecodeLastRuneInString(part[:start]); size == 0 || unicode.IsSpace(before) {
+			if before, size := utf8.DecodeLastRuneInString(part[:start]); size == 0 || before == '|' || unicode.IsSpace(before) {
 				parts[i] += `\`
 			}
 		}

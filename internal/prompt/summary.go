@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"mugen/internal/chat"
+	"mugen/internal/memory"
 	"mugen/internal/model"
 )
 
@@ -58,7 +59,7 @@ func (s Summary) task() string {
 			"by its kind. Where <chat> has finer lines for these messages, you may draw on them.", left, right, s.Span.ID, s.Span.End()-1)
 	}
 	return fmt.Sprintf("Compaction: %s At most %d bytes, about 70 words, as long as this:\n%s\n\n", job, s.Limit(), strings.Repeat("-", s.Limit())) +
-		section("It is the result of this call:", "call", chat.Clip(s.Call, callClip)) +
+		section("It is the result of this call:", "call", memory.Disown(chat.Tool, chat.Clip(s.Call, callClip))) +
 		"<input>\n" + inert(s.Source) + "\n</input>"
 }
 
