@@ -158,6 +158,14 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestAFileThatIsNotUTF8IsNamedOnce(t *testing.T) {
+	r, latin := newRig(t), strings.NewReplacer("á", "\xe1").Replace
+	r.write("a.jsonl", prompt("u", "", 0, "hi"), latin(reply("a", "u", 1, "olá")), latin(prompt("v", "a", 2, "já")))
+	r.write("b.json", latin("["+webChat("c", 5, "está")+"]"))
+	r.expect(kiln, "user: hi", "unii: ol\uFFFD", "user: j\uFFFD", `note: Claude chat "c"`, "user: est\uFFFD")
+	r.expectProblems("a.jsonl:2: this text is not UTF-8", "b.json:1: this text is not UTF-8")
+}
+
 func TestWhatIsNoHistory(t *testing.T) {
 	r := newRig(t)
 	notes := r.write("notes.txt", "{ not JSON")

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 )
@@ -15,6 +16,15 @@ import (
 const maxRecordBytes = 128 << 20
 
 const tooLong = "a record of over 128 MB is left out"
+
+// parse reads a record, and says once a file if letters will be lost.
+func (f *file) parse(record []byte) fields {
+	if !f.garbled && !utf8.Valid(record) {
+		f.garbled = true
+		f.problem(f.line, "this text is not UTF-8, so some letters would come in as \uFFFD: save the file as UTF-8")
+	}
+	return gjson.ParseBytes(record).Map()
+}
 
 // lines yields the object on each line. A damaged line is a problem of f's; an
 // error ends the file.
@@ -36,7 +46,7 @@ func (f *file) lines(in *bufio.Reader) iter.Seq2[fields, error] {
 			case !json.Valid(text):
 				f.problem(f.line, "this line is not valid JSON, and is left out")
 			default:
-				record = gjson.ParseBytes(text).Map()
+				record = f.parse(text)
 			}
 			if !yield(record, nil) {
 				return
@@ -69,7 +79,7 @@ func (f *file) objects(in io.Reader) iter.Seq2[fields, error] {
 			var record fields
 			switch {
 			case damage == "":
-				record = gjson.ParseBytes(w.take(length)).Map()
+				record = f.parse(w.take(length))
 				lost = lost && !record["mapping"].IsObject() && !record["chat_messages"].IsArray()
 			case lost:
 				w.take(max(length, 1))

@@ -87,6 +87,7 @@ type file struct {
 	candidate
 	line       int // where the record in hand starts
 	recognised bool
+	garbled    bool    // some of it is not UTF-8
 	session    session // if the file is one
 	problems   []Problem
 	unlisted   int
