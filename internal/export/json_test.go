@@ -61,6 +61,27 @@ func TestJSONBesideARunningChat(t *testing.T) {
 	}
 }
 
+// A peer may have logged the key, or mugen before the key was its own.
+func TestAKeyInTheLogIsNotExported(t *testing.T) {
+	const key = "dummy-key-for-tests"
+	st := newStore(t)
+	for range 2 {
+		must(st.Append(chat.Message{Kind: chat.User, Text: "use " + key}))
+	}
+	check(t, st.AddNodes(chat.Node{Span: chat.Span{N: 2}, Text: "uses " + key}))
+	must(st.AppendAgent("BraveOtter", chat.Message{Kind: chat.Note, Text: key}))
+	t.Setenv("ANTHROPIC_API_KEY", key)
+
+	var b strings.Builder
+	check(t, export.JSON(&b, st))
+	page := string(must(os.ReadFile(must(export.Tree(st, []chat.Span{{N: 2}})))))
+	for name, text := range map[string]string{"JSON": b.String(), "page": page} {
+		if strings.Contains(text, key) || !strings.Contains(text, "uses [redacted]") {
+			t.Errorf("the %s has the key, or lacks the line", name)
+		}
+	}
+}
+
 func TestFileIsPrivateEvenIfTheOldOneWasNot(t *testing.T) {
 	path := filepath.Join(t.TempDir(), export.DefaultFile)
 	check(t, os.WriteFile(path, []byte("old"), 0o644))

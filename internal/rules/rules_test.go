@@ -27,9 +27,11 @@ func TestRulesAsPeopleSaveThem(t *testing.T) {
 		"no final newline": "é\nb",
 		"CRLF":             "é\r\nb\r\n",
 		"BOM":              "\uFEFFé\nb\n",
-		"UTF-16":           "\xff\xfe\xe9\x00\r\x00\n\x00b\x00",
+		"lone CR":          "é\rb",
+		"UTF-16LE":         "\xff\xfe\xe9\x00\r\x00\n\x00b\x00",
+		"UTF-16BE":         "\xfe\xff\x00\xe9\x00\n\x00b\x00\n",
 	} {
-		path := write(t, filepath.Join(t.TempDir(), "rules.md"), content)
+		path := write(t, filepath.Join(t.TempDir(), "my [notes]", "-rules 無限 *.MD"), content)
 		if err := rules.Add(path, "be\nbrief"); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}

@@ -27,6 +27,8 @@ func FuzzEvents(f *testing.F) {
 		`{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"t","content":[{"text":1}]}]}}`,
 		`{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","resetsAt":1e300,"rateLimitType":"five_hour"}}` + "\n" +
 			`{"type":"result","is_error":true,"api_error_status":429}`,
+		start + `{"type":"assistant","message":{"id":"m","content":[{"type":"text","text":"No"},{"type":"thinking","thinking":"hm"}]}}` + "\n" +
+			`{"type":"stream_event","event":{"type":"message_delta","delta":{"stop_reason":"refusal"}}}` + "\n" + stop,
 		`{"type":"system","subtype":"api_retry","retry_delay_ms":-5}`,
 		`{"type":"result","is_error":true,"result":{"a":1},"modelUsage":[]}`,
 		"{\"type\":\n\xff\nnull\n[]\n",

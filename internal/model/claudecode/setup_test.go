@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -43,6 +44,21 @@ func TestUsersOwnSetUpChangesNothing(t *testing.T) {
 	}
 	if header := r.fake.Requests(fakeapi.Turn)[0].Header; header.Get("X-Api-Key") != "" || header.Get("Authorization") != "Bearer "+fakeapi.PlanToken {
 		t.Errorf("paid for with %v", header)
+	}
+}
+
+func TestOnlySignInAndConnectionArePassedOn(t *testing.T) {
+	passes := map[string]bool{
+		"ANTHROPIC_BASE_URL": true, "CLAUDE_CODE_OAUTH_TOKEN": true, "HTTPS_PROXY": true,
+		"ANTHROPIC_API_KEY": false, "ANTHROPIC_MODEL": false, "CLAUDE_CODE_USE_BEDROCK": false, "CLAUDECODE": false,
+	}
+	for name := range passes {
+		t.Setenv(name, "as-set")
+	}
+	for name, want := range passes {
+		if got := slices.Contains(setup{}.environ(), name+"=as-set"); got != want {
+			t.Errorf("%s is passed on: %v", name, got)
+		}
 	}
 }
 

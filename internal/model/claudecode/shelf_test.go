@@ -1,6 +1,7 @@
 package claudecode
 
 import (
+	"net/http"
 	"syscall"
 	"testing"
 	"time"
@@ -55,6 +56,21 @@ func TestSummariesShareAProcessAndNothingElse(t *testing.T) {
 		t.Errorf("after rewinding, the request is\n%s\nwant\n%s", last, first)
 	}
 	r.wantProcesses(1)
+}
+
+// A process keeps the sign-in that it started with, so it must not outlast one.
+func TestSummariesGoOnInANewProcessAfterASignInHasExpired(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	b := r.backend()
+	r.fake.Always(fakeapi.Summary, fakeapi.Status(http.StatusUnauthorized, "Expired"))
+	_, err := model.Ask(t.Context(), b, modeltest.Summary("A message."))
+	modeltest.WantFailure(t, err, model.Unusable, "Claude Code is not signed in")
+	r.awaitExits()
+
+	r.fake.Always(fakeapi.Summary, fakeapi.Say("Done."))
+	r.ask(b, modeltest.Summary("A message."))
+	r.wantProcesses(2)
 }
 
 func TestUnusedProcessesRetire(t *testing.T) {

@@ -56,6 +56,16 @@ func TestEditChangesOnlyWhatWasAsked(t *testing.T) {
 	}
 }
 
+func TestOddNamesAreTakenLiterally(t *testing.T) {
+	r := newRig(t)
+	for _, name := range []string{"-rf", " a b ", "無限/e\u0301", "[a]*?.txt", `"$HOME"\n'`, "a\nb", "~draft", strings.Repeat("n", 255)} {
+		r.ok("write", args{"path": name, "content": "one"})
+		r.ok("edit", edits(name, "one", "two"))
+		r.equal(r.get(name), "two")
+		r.equal(r.ok("read", args{"path": name}), "two\n[lines 1-1 of 1]")
+	}
+}
+
 func TestWriteKeepsTheFilesSpelling(t *testing.T) {
 	r := newRig(t)
 	for before, after := range map[string]string{
