@@ -24,7 +24,7 @@ fuzz:
 
 bench: tools
 	@scripts/npm-tool codex @openai/codex $(CODEX_VERSION)
-	go run ./bench $(BENCH)
+	go test ./bench -timeout 0 -benchtime 1x -bench "$(or $(BENCH),.)" $(BENCHFLAGS)
 
 lint: $(LINT)
 	$(LINT) run ./...

@@ -37,17 +37,23 @@ type Term struct {
 	mu       sync.Mutex
 	emulator *vt.Emulator
 	output   []byte
-	shown    int       // how much of output the emulator has had
-	arrived  time.Time // when output last grew
+	shown    int // how much of output the emulator has had
+	arrivals []arrival
 	modes    map[ansi.Mode]bool
 	bells    int
+}
+
+// An arrival is the moment at which output grew to a size.
+type arrival struct {
+	size int
+	at   time.Time
 }
 
 // Start runs cmd as the leader of a session on a new terminal. The program is
 // killed when the test ends.
 func Start(t testing.TB, cmd *exec.Cmd, width, height int) *Term {
 	t.Helper()
-	tm := &Term{t: t, exited: make(chan struct{}), changed: make(chan struct{}, 1), modes: map[ansi.Mode]bool{}}
+	tm := &Term{t: t, exited: make(chan struct{}), changed: make(chan struct{}, 1), modes: map[ansi.Mode]bool{}, arrivals: []arrival{{}}}
 	tm.open()
 	tm.emulator = vt.NewEmulator(width, height)
 	tm.emulator.SetCallbacks(vt.Callbacks{
@@ -122,7 +128,8 @@ func (tm *Term) watch() {
 		}
 		now := time.Now()
 		tm.mu.Lock()
-		tm.output, tm.arrived = append(tm.output, buf[:n]...), now
+		tm.output = append(tm.output, buf[:n]...)
+		tm.arrivals = append(tm.arrivals, arrival{len(tm.output), now})
 		fresh := tm.output[tm.shown:]
 		if open := bytes.LastIndex(fresh, []byte(ansi.SetModeSynchronizedOutput)); open > bytes.LastIndex(fresh, []byte(ansi.ResetModeSynchronizedOutput)) {
 			fresh = fresh[:open]

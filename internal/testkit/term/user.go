@@ -51,7 +51,19 @@ func (tm *Term) Until(what string, holds func() bool) time.Time {
 			tm.t.Fatalf("waited in vain for %s:\n%s", what, tm.Text())
 		}
 	}
-	return locked(tm, func() time.Time { return tm.arrived })
+	return locked(tm, func() time.Time { return tm.arrivals[len(tm.arrivals)-1].at })
+}
+
+// AwaitOutput waits until the program writes a text, after an offset that
+// Written gave, and returns when those very bytes arrived.
+func (tm *Term) AwaitOutput(from int, text string) time.Time {
+	tm.t.Helper()
+	tm.Until(fmt.Sprintf("the output %q", text), func() bool { return strings.Contains(tm.Output(from), text) })
+	end := from + strings.Index(tm.Output(from), text) + len(text)
+	return locked(tm, func() time.Time {
+		i, _ := slices.BinarySearchFunc(tm.arrivals, end, func(a arrival, end int) int { return a.size - end })
+		return tm.arrivals[i].at
+	})
 }
 
 // Await waits until the screen shows all the texts at once, and returns as Until does.
