@@ -16,7 +16,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
-	_ "golang.org/x/image/webp"
+	_ "golang.org/x/image/webp" // and the one that Go lacks
 )
 
 const (
