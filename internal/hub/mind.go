@@ -76,7 +76,7 @@ func (h *Hub) addNodes(nodes ...chat.Node) error {
 }
 
 func (h *Hub) advanceSummaries() {
-	if h.config.Attendance == Errand && h.turn.run == nil && len(h.agents) == 0 {
+	if h.config.Attendance == Errand && h.turn.phase == Idle && len(h.agents) == 0 {
 		return // mugen is about to exit, and would pay for lines that it never gets
 	}
 	writer := summary.Writer{Backend: h.config.Backend, Pick: h.config.Compactor, Dir: filepath.Join(h.store.Dir(), "run")}

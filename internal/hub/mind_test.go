@@ -114,6 +114,22 @@ func TestATurnWaitsForSlowSummariesOnlyPastTheLimitAndNotForLong(t *testing.T) {
 	})
 }
 
+func TestAnErrandThatWaitsForSummariesHasThemWritten(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.always(model.Summary, func(t *talk) error { return sleep(t.ctx, 3600) })
+		r.start()
+		r.send(long("backlog", 1_000_000))
+		r.stop()
+		r.attendance = hub.Errand
+		r.always(model.Summary, says("gist"))
+		r.start()
+		r.send("and now?")
+		if turns := len(r.asked(model.Turn)); turns != 2 {
+			t.Errorf("%d turns have begun, and the status is %+v", turns, r.hub.Status())
+		}
+	})
+}
+
 func TestTheModelSeesWhatTheUserJustRead(t *testing.T) {
 	question, answer := long("question", 1500), long("answer", 5000)+"because."
 	withRig(t, func(r *rig) {

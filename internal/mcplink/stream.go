@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"mugen/internal/longline"
 )
 
 const (
@@ -48,8 +50,7 @@ func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 
 // copyMessages copies the lines that are JSON-RPC, and drops the rest.
 func copyMessages(w io.Writer, r io.Reader) error {
-	lines := bufio.NewScanner(r)
-	lines.Buffer(nil, maxMessageBytes)
+	lines := longline.NewScanner(r, maxMessageBytes)
 	for lines.Scan() {
 		var message struct{ JSONRPC string }
 		line := bytes.TrimSpace(lines.Bytes())

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"mugen/internal/chat"
+	"mugen/internal/longline"
 )
 
 // fence opens and closes a message of many lines.
@@ -44,8 +45,7 @@ func readInputs(ctx context.Context, r io.Reader) <-chan input {
 	inputs := make(chan input)
 	go func() {
 		defer close(inputs)
-		lines := bufio.NewScanner(r)
-		lines.Buffer(nil, chat.MaxMessageBytes+len("\r\n"))
+		lines := longline.NewScanner(r, chat.MaxMessageBytes)
 		for in, ok := next(lines); ok; in, ok = next(lines) {
 			select {
 			case inputs <- in:

@@ -16,13 +16,20 @@ import (
 // Confirm asks a question on the terminal. Anything but "y" or "yes" is a no,
 // and so is C-c, C-d or a signal to end.
 func Confirm(question string) (bool, error) {
-	if !term.IsTerminal(int(os.Stdin.Fd())) {
-		return false, errors.New("there is no terminal to ask on, so nothing was changed: add --yes to go ahead")
+	keyboard := os.Stdin
+	if !term.IsTerminal(int(keyboard.Fd())) { // it may have been piped a secret
+		tty, err := os.Open("/dev/tty")
+		if err == nil {
+			defer tty.Close()
+		}
+		if keyboard = tty; err != nil || !term.IsTerminal(int(os.Stderr.Fd())) {
+			return false, errors.New("there is no terminal to ask on, so nothing was changed: add --yes to go ahead")
+		}
 	}
 	interrupted, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	fmt.Fprintf(os.Stderr, "%s [y/N] ", question)
-	answers, in := make(chan string, 1), bufio.NewReader(os.Stdin)
+	answers, in := make(chan string, 1), bufio.NewReader(keyboard)
 	go func() {
 		line, _ := in.ReadString('\n')
 		answers <- line

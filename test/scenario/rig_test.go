@@ -36,7 +36,18 @@ type user struct {
 func newUser(t *testing.T, wire string) *user {
 	u := &user{T: t, api: fakeapi.New(t), wire: wire, home: t.TempDir()}
 	u.env = testkit.Environ(u.home, testkit.Claude(t), u.api, wire)
+	t.Cleanup(u.wantWhole)
 	return u
+}
+
+// wantWhole runs mugen check, with none of the settings that a test may have spoilt.
+func (u *user) wantWhole() {
+	u.Helper()
+	check := exec.Command(testkit.Binary(u), "check")
+	check.Env = []string{"HOME=" + u.home}
+	if out, err := check.CombinedOutput(); err != nil {
+		u.Errorf("mugen check: %v\n%s", err, out)
+	}
 }
 
 // onBoth runs a scenario on each backend.
