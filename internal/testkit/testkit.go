@@ -5,6 +5,7 @@ package testkit
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -51,10 +52,19 @@ var Build = sync.OnceValues(func() (string, error) {
 	if out, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building mugen: %w\n%s", err, out)
 	}
-	// go test caches a result until a file that the test looked at changes.
-	_, err := os.Stat(binary)
-	return binary, err
+	return binary, errors.Join(watch("cmd"), watch("internal"))
 })
+
+// watch looks at every file under dir, since go test keeps a result until a file
+// that the test looked at changes.
+func watch(dir string) error {
+	return filepath.WalkDir(filepath.Join(Root(), dir), func(path string, _ fs.DirEntry, err error) error {
+		if err == nil {
+			_, err = os.Stat(path)
+		}
+		return err
+	})
+}
 
 // Claude is FindClaude for a test.
 func Claude(tb testing.TB) string { return must(tb, FindClaude) }
