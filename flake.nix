@@ -17,7 +17,7 @@
             pname = "mugen";
             inherit version;
             src = self;
-            vendorHash = "";
+            vendorHash = "sha256-TYR1sJPEsOhxgscMKxQvZ9mSG32Fxr1yEsX4pKLISAs=";
             subPackages = [ "cmd/mugen" ];
             env.CGO_ENABLED = 0;
             ldflags = [ "-s" "-w" "-X main.version=${version}" ];
