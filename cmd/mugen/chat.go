@@ -14,8 +14,8 @@ import (
 
 	"mugen/internal/hub"
 	"mugen/internal/plain"
+	"mugen/internal/rescue"
 	"mugen/internal/screen"
-	"mugen/internal/screen/terminal"
 )
 
 // linkWait is how long a script's first turn waits for devices and MCP servers.
@@ -42,11 +42,11 @@ func runChat(cmd *cobra.Command, s *settings) error {
 		h.hub.Typing("")
 	}
 	running.Go(func() {
-		defer terminal.Rescue()
+		defer rescue.Terminal()
 		hubErr = h.hub.Run(ctx)
 	})
 	running.Go(func() {
-		defer terminal.Rescue()
+		defer rescue.Terminal()
 		h.index.Follow(ctx)
 	})
 

@@ -17,7 +17,6 @@ import (
 	"mugen/internal/model/claudecode"
 	"mugen/internal/proc"
 	"mugen/internal/progress"
-	"mugen/internal/screen/terminal"
 	"mugen/internal/search"
 	"mugen/internal/spend"
 	"mugen/internal/store"
@@ -66,7 +65,7 @@ func openHouse(s *settings, attendance hub.Attendance) (h *house, err error) {
 		Store: h.store, Backend: h.backend, Index: h.index, Shell: local.Shell, Devices: h.openDevices,
 		Tools: func() []tool.Tool { return slices.Concat(lookups, h.fleet.Tools(), h.servers.Tools()) },
 		Pick:  s.pick, Compactor: s.compactor, Jobs: cmp.Or(s.jobs, jobs), WebSearch: s.webSearch != "",
-		RulesPath: s.rules, WorkDir: s.work, StartDir: h.startDir, Attendance: attendance, Rescue: terminal.Rescue,
+		RulesPath: s.rules, WorkDir: s.work, StartDir: h.startDir, Attendance: attendance,
 	})
 	h.runner = &command.Runner{
 		Hub: h.hub, Store: h.store, Index: h.index, Devices: h.fleet.Links, Servers: h.servers.Links,

@@ -14,6 +14,7 @@ import (
 
 	"mugen/internal/mcplink"
 	"mugen/internal/proc"
+	"mugen/internal/rescue"
 	"mugen/internal/tool"
 )
 
@@ -115,6 +116,7 @@ func Check(ctx context.Context, config Config) ([]tool.Link, error) {
 	var probing sync.WaitGroup
 	for i, d := range devices {
 		probing.Go(func() {
+			defer rescue.Terminal()
 			_, err := config.probe(ctx, d.Destination)
 			links[i] = d.link(err)
 		})

@@ -22,6 +22,7 @@ import (
 
 	"mugen/internal/chat"
 	"mugen/internal/model"
+	"mugen/internal/rescue"
 	"mugen/internal/search"
 	"mugen/internal/store"
 	"mugen/internal/tool"
@@ -43,8 +44,6 @@ type Config struct {
 	WorkDir         string // holds each conversation's work dir
 	StartDir        string
 	Attendance      Attendance
-	// Rescue, if set, is deferred in each worker, to tidy up before a panic ends mugen.
-	Rescue func()
 }
 
 // Index is the search index, as far as the hub uses it.
@@ -277,9 +276,7 @@ func (h *Hub) Typing(text string) {
 func (h *Hub) work(job func() (then func())) {
 	h.workers++
 	go func() {
-		if h.config.Rescue != nil {
-			defer h.config.Rescue()
-		}
+		defer rescue.Terminal()
 		then := job()
 		h.posts <- func() {
 			h.workers--

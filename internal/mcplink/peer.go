@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"sync"
 	"time"
+
+	"mugen/internal/rescue"
 )
 
 const (
@@ -49,6 +51,7 @@ func Keep(dial Dial, retries int) *Peer {
 }
 
 func (p *Peer) keep(ctx context.Context, dial Dial, retries int) {
+	defer rescue.Terminal()
 	defer close(p.closed)
 	for tried, pause := 0, firstPause; ctx.Err() == nil; tried, pause = tried+1, min(2*pause, longestPause) {
 		if p.live(ctx, dial) > steadyTime {

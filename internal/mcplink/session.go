@@ -16,6 +16,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"mugen/internal/rescue"
 	"mugen/internal/tool"
 )
 
@@ -124,6 +125,7 @@ func (s *Session) Call(ctx context.Context, name string, input json.RawMessage, 
 		answered = make(chan struct{})
 	)
 	go func() { // a write to a server that has stopped reading does not heed ctx
+		defer rescue.Terminal()
 		defer close(answered)
 		answer, err = s.client.CallTool(ctx, params)
 	}()

@@ -15,6 +15,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"mugen/internal/longline"
+	"mugen/internal/rescue"
 )
 
 const (
@@ -36,6 +37,7 @@ func newStream(in io.Reader, out io.Writer) *stream {
 	r, w := io.Pipe()
 	s := &stream{messages: r, out: out}
 	go func() {
+		defer rescue.Terminal()
 		w.CloseWithError(copyMessages(w, readerFunc(func(p []byte) (int, error) {
 			defer s.heard.Store(true)
 			return in.Read(p)

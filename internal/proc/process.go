@@ -4,6 +4,8 @@ import (
 	"os/exec"
 	"sync"
 	"time"
+
+	"mugen/internal/rescue"
 )
 
 // settleTime is how long a background process is given to leave for a session
@@ -44,6 +46,7 @@ func (p *Process) Stop() {
 // follow sleeps on one process of the group after another, and forgets the
 // group when none is left: from then on its id may be someone else's.
 func (p *Process) follow() {
+	defer rescue.Terminal()
 	defer p.groups.forget(p)
 	awaitExit(p.session.id, forever)
 	var witness member

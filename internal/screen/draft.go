@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"mugen/internal/screen/terminal"
+	"mugen/internal/rescue"
 	"mugen/internal/store"
 )
 
@@ -35,7 +35,7 @@ func (d *draft) save(text string) {
 	before, done, changed := d.saving, make(chan error, 1), text != d.text
 	d.text, d.saving = text, done
 	go func() {
-		defer terminal.Rescue()
+		defer rescue.Terminal()
 		var err error
 		if before != nil {
 			err = <-before

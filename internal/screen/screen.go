@@ -59,8 +59,7 @@ type screen struct {
 }
 
 // Run shows the screen until the user leaves, ctx ends, the hub's events close
-// or the terminal goes away. It gives the terminal back even on a panic; other
-// goroutines can defer terminal.Rescue for the same.
+// or the terminal goes away. It gives the terminal back even on a panic.
 func Run(ctx context.Context, c Config) (err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()

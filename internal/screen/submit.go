@@ -9,7 +9,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"mugen/internal/command"
-	"mugen/internal/screen/terminal"
+	"mugen/internal/rescue"
 	"mugen/internal/search"
 )
 
@@ -41,7 +41,7 @@ func (s *screen) run(ctx context.Context, line string) bool {
 	name, _, _ := strings.Cut(strings.TrimSpace(line), " ")
 	s.flash = flash{text: name + " is running…"}
 	go func() {
-		defer terminal.Rescue()
+		defer rescue.Terminal()
 		outcome, err := s.Runner.Run(ctx, line)
 		show := func() {
 			s.flash = flash{}

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"mugen/internal/rescue"
 )
 
 // recallWait is how long Recall waits when its caller sets no deadline.
@@ -51,6 +53,7 @@ func (r *recaller) start(ctx context.Context, text string, then func(*job)) *job
 		return j
 	}
 	r.workers.Go(func() {
+		defer rescue.Terminal()
 		j.hits = r.search(ctx, text)
 		close(j.done)
 		then(j)

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"mugen/internal/model"
+	"mugen/internal/rescue"
 )
 
 // maxPauses bounds how often in a row the service may pause its own tool loop.
@@ -87,6 +88,7 @@ func (c *conversation) runCalls(ctx context.Context, calls []call) []block {
 	var reading sync.WaitGroup
 	for i, next := range calls {
 		run := func() {
+			defer rescue.Terminal()
 			if ctx.Err() == nil {
 				results[i] = resultBlock(next.id, c.host.Call(ctx, next.ToolCall))
 			}

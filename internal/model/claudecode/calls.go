@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"mugen/internal/model"
+	"mugen/internal/rescue"
 )
 
 // calls follows the tool calls that the model has made and has no result for.
@@ -77,7 +78,10 @@ func (cs *calls) release(ctx context.Context) {
 		}
 		c.started = true
 		cs.running++
-		go func() { cs.done <- outcome{c, e, cs.host.Call(ctx, c.ToolCall)} }()
+		go func() {
+			defer rescue.Terminal()
+			cs.done <- outcome{c, e, cs.host.Call(ctx, c.ToolCall)}
+		}()
 		return true
 	})
 }

@@ -19,6 +19,7 @@ import (
 	"mugen/internal/chat"
 	"mugen/internal/model"
 	"mugen/internal/proc"
+	"mugen/internal/rescue"
 )
 
 const (
@@ -74,6 +75,7 @@ func (p *process) start(life context.Context, cmd *exec.Cmd, groups *proc.Groups
 // supervise returns when the process has exited and its output is read. What a
 // hook left running in the background is not ended with it.
 func (p *process) supervise() {
+	defer rescue.Terminal()
 	var reading sync.WaitGroup
 	reading.Go(p.read)
 	spare := context.AfterFunc(p.life, p.child.Stop)
@@ -91,6 +93,7 @@ func (p *process) supervise() {
 
 // read answers what needs no conversation, and passes the other events on.
 func (p *process) read() {
+	defer rescue.Terminal()
 	defer close(p.events)
 	lines := bufio.NewReaderSize(p.stdout, 64<<10)
 	for {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"mugen/internal/rescue"
 )
 
 // A shelf keeps processes that wait for a conversation, each until it has been
@@ -84,6 +86,7 @@ func (sh *shelf) newest(s setup) *slot {
 func (sh *shelf) add(s setup, prepare func() *process) {
 	sl := &slot{setup: s, ready: make(chan struct{})}
 	go func() {
+		defer rescue.Terminal()
 		sl.process = prepare()
 		close(sl.ready)
 	}()

@@ -7,6 +7,8 @@ import (
 	"os"
 	"time"
 
+	"mugen/internal/rescue"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -27,7 +29,7 @@ func startReader(fd int, events chan<- []Event) (*reader, error) {
 	}
 	r := &reader{fd, wake, stop, make(chan struct{}), make(chan struct{})}
 	go func() {
-		defer Rescue()
+		defer rescue.Terminal()
 		defer close(r.done)
 		r.run(func(batch []Event) {
 			select {

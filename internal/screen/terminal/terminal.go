@@ -10,9 +10,10 @@ import (
 	"os/exec"
 	"os/signal"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"time"
+
+	"mugen/internal/rescue"
 
 	uv "github.com/charmbracelet/ultraviolet"
 	"github.com/charmbracelet/x/ansi"
@@ -32,7 +33,7 @@ const (
 )
 
 // A Terminal is standard input and output as a full screen. It belongs to one
-// goroutine; others may only call Rescue.
+// goroutine.
 type Terminal struct {
 	// Screen is what the next Show puts on the terminal. It keeps its cells
 	// from frame to frame, until Refresh.
@@ -53,27 +54,13 @@ type Terminal struct {
 	saved *term.State // nil unless the terminal is taken
 }
 
-// current is the open Terminal, for Rescue.
-var current atomic.Pointer[Terminal]
-
-// Rescue gives the terminal back before a panic ends the program, so that its
-// trace can be read. Any goroutine may defer it, with or without a Terminal open.
-func Rescue() {
-	if cause := recover(); cause != nil {
-		if t := current.Load(); t != nil {
-			t.restore()
-		}
-		panic(cause)
-	}
-}
-
 // Open takes the terminal. It asks for the background colour, which may arrive
 // as an event, and waits for nothing.
 func Open() (*Terminal, error) {
 	t := &Terminal{events: make(chan []Event, 256), signals: make(chan os.Signal, 1)}
 	t.Events, t.Changed, t.renderer = t.events, t.signals, newRenderer(&t.frame)
 	signal.Notify(t.signals, syscall.SIGWINCH, syscall.SIGCONT)
-	current.Store(t)
+	rescue.Set(t.restore)
 	if err := t.take(); err != nil {
 		t.Close()
 		return nil, err
@@ -86,7 +73,7 @@ func Open() (*Terminal, error) {
 func (t *Terminal) Close() {
 	t.release()
 	signal.Stop(t.signals)
-	current.Store(nil)
+	rescue.Set(nil)
 }
 
 func (t *Terminal) take() error {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"mugen/internal/rescue"
 	"mugen/internal/screen/terminal"
 	"mugen/internal/testkit/term"
 )
@@ -18,7 +19,7 @@ func TestAPanicInAnotherGoroutineGivesTheTerminalBack(t *testing.T) {
 			t.Fatal(err)
 		}
 		go func() {
-			defer terminal.Rescue()
+			defer rescue.Terminal()
 			for batch := range screen.Events {
 				if batch[len(batch)-1] == terminal.Text("x") {
 					panic("on purpose")

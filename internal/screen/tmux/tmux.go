@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"mugen/internal/screen/terminal"
+	"mugen/internal/rescue"
 	"mugen/internal/secret"
 )
 
@@ -108,7 +108,7 @@ func (w *Window) request(r Request) {
 }
 
 func (w *Window) serve() {
-	defer terminal.Rescue()
+	defer rescue.Terminal()
 	defer close(w.done)
 	if run("", "show-options", "-sv", "extended-keys") == "off" {
 		run("", "set-option", "-s", "extended-keys", "on")

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"mugen/internal/proc"
+	"mugen/internal/rescue"
 	"mugen/internal/secret"
 	"mugen/internal/tool"
 )
@@ -142,6 +143,7 @@ func (c *Computer) start(shell, dir, command string) (*proc.Process, *os.File, e
 func watch(ctx context.Context, process *proc.Process, out *capture, show func(string)) error {
 	exited := make(chan struct{})
 	go func() {
+		defer rescue.Terminal()
 		defer close(exited)
 		_ = process.Wait() // the caller asks again
 	}()
@@ -168,6 +170,7 @@ func watch(ctx context.Context, process *proc.Process, out *capture, show func(s
 func collect(pipe *os.File, out io.Writer) (drain func()) {
 	copied := make(chan struct{})
 	go func() {
+		defer rescue.Terminal()
 		defer pipe.Close()
 		_, err := io.Copy(out, pipe)
 		if errors.Is(err, os.ErrDeadlineExceeded) {
