@@ -3,6 +3,7 @@ package importer
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"mugen/internal/chat"
 )
@@ -46,8 +47,12 @@ func addClaudeAIMessage(d draft, t twig) {
 		listed[name] = true
 	}
 	kind := chat.Reply
-	if t.message["sender"].Str == "human" {
+	switch sender := t.message["sender"].Str; strings.ToLower(strings.TrimSpace(sender)) {
+	case "human":
 		kind = chat.User
+	case "assistant":
+	default:
+		d.file.problem(d.file.line, fmt.Sprintf("the sender %.40q is neither human nor assistant, and is taken for the assistant", sender))
 	}
 	d.add(kind, t.id, paragraphs(texts), t.date)
 }

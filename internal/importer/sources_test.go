@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"mugen/internal/chat"
 )
 
 var transcript = []string{
@@ -175,6 +177,14 @@ func TestClaudeAI(t *testing.T) {
 	r.expect(`note: Claude chat "Bread"`, "user: [file paste.txt]\nflour\n\n[file loaf.png]", "unii: Add water.\n\nWait.")
 	if got := r.logged[1].Date; !got.Equal(r.logged[0].Date) {
 		t.Errorf("a message without a date got %v, want its conversation's", got)
+	}
+}
+
+func TestAnOddSenderIsUnderstoodOrNamed(t *testing.T) {
+	r := newRig(t)
+	r.write("conversations.json", "["+strings.NewReplacer(`"human"`, `"Human "`, `"assistant"`, `"bot"`).Replace(webChat("Odd", 0, "hi", "hello"))+"]")
+	if problems := fmt.Sprint(r.run().Problems); !strings.Contains(problems, `the sender "bot"`) || r.logged[1].Kind != chat.User {
+		t.Errorf("problems %s, log %v", problems, r.logged)
 	}
 }
 
