@@ -105,5 +105,5 @@ func (e *Estimate) describe() string {
 	case e.Dollars == 0:
 		return calls + ", whose price is unknown"
 	}
-	return fmt.Sprintf("%s: about $%.2f at API prices, plus its thinking\n\t(on a Claude plan they count toward its limits instead)", calls, max(e.Dollars, 0.01))
+	return fmt.Sprintf("%s: about $%.2f at API prices\n\t(plus its thinking; on a Claude plan they count toward its limits)", calls, max(e.Dollars, 0.01))
 }

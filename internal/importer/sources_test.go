@@ -183,7 +183,7 @@ func TestClaudeAI(t *testing.T) {
 func TestAnOddSenderIsUnderstoodOrNamed(t *testing.T) {
 	r := newRig(t)
 	r.write("conversations.json", "["+strings.NewReplacer(`"human"`, `"Human "`, `"assistant"`, `"bot"`).Replace(webChat("Odd", 0, "hi", "hello"))+"]")
-	if problems := fmt.Sprint(r.run().Problems); !strings.Contains(problems, `the sender "bot"`) || r.logged[1].Kind != chat.User {
+	if problems := fmt.Sprint(r.run()); !strings.Contains(problems, `the sender "bot"`) || r.logged[1].Kind != chat.User {
 		t.Errorf("problems %s, log %v", problems, r.logged)
 	}
 }
