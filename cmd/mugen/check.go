@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -21,8 +22,12 @@ func checkCommand(s *settings) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check",
 		Short: "Verify the chat's files against each other; exit 0 if they are whole",
-		Args:  cobra.NoArgs,
+		Args:  takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if _, err := os.Stat(s.dir); errors.Is(err, os.ErrNotExist) {
+				_, err = fmt.Fprintf(cmd.OutOrStdout(), "There is no chat in %s, so nothing was checked.\n", safetext.Clean(s.dir))
+				return err
+			}
 			open := func() (*store.Store, error) { return store.OpenReader(s.dir) }
 			if repair {
 				open = s.openStore

@@ -17,33 +17,33 @@ func deviceCommand(s *settings) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "device",
 		Short: "Let mugen work on your other computers, over ssh",
-		Args:  cobra.NoArgs,
+		Args:  takes(0, 0),
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(
 		&cobra.Command{
 			Use:   "add DESTINATION",
 			Short: "Check an ssh destination (host, user@host or ssh://user@host:port) and add it",
-			Args:  cobra.ExactArgs(1),
+			Args:  takes(1, 1),
 			RunE:  s.addDevice,
 		},
 		&cobra.Command{
 			Use:   "rm NAME",
 			Short: "Remove a device",
-			Args:  cobra.ExactArgs(1),
+			Args:  takes(1, 1),
 			RunE:  s.removeDevice,
 		},
 		&cobra.Command{
 			Use:   "list",
 			Short: "List the devices, and try each",
-			Args:  cobra.NoArgs,
+			Args:  takes(0, 0),
 			RunE:  s.listDevices,
 		},
 		&cobra.Command{
 			Use:    "serve PATIENCE",
 			Short:  "Run tools for the mugen at the other end of ssh",
 			Hidden: true,
-			Args:   cobra.ExactArgs(1),
+			Args:   takes(1, 1),
 			RunE:   s.serveDevice,
 		},
 	)

@@ -16,7 +16,7 @@ func exportCommand(s *settings) *cobra.Command {
 	return &cobra.Command{
 		Use:   "export [PATH | -]",
 		Short: "Write the whole memory as JSON, to ./" + export.DefaultFile + " unless told otherwise",
-		Args:  cobra.MaximumNArgs(1),
+		Args:  takes(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			st, err := store.OpenReader(s.dir)
 			if err != nil {

@@ -26,7 +26,7 @@ func authCommand(s *settings, name, short string, step authStep) *cobra.Command 
 	return &cobra.Command{
 		Use:   name,
 		Short: short,
-		Args:  cobra.NoArgs,
+		Args:  takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			backend := claudecode.New(claudecode.Config{Program: s.claude})
 			defer backend.Close()

@@ -51,6 +51,7 @@ func rootCommand() *cobra.Command {
 		Short:         "An AI agent with one chat that never ends",
 		Long:          about,
 		Version:       buildVersion(),
+		Args:          chatArgs,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		PersistentPreRunE: func(*cobra.Command, []string) error {
@@ -60,6 +61,7 @@ func rootCommand() *cobra.Command {
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error { return runChat(cmd, s) },
 	}
+	root.SetFlagErrorFunc(pointToHelp)
 	root.PersistentFlags().BoolVar(&useAPI, "api", false, "use the Messages API and ANTHROPIC_API_KEY, not Claude Code")
 	root.Flags().StringP("print", "p", "", "send one `message`, with piped input after it, and print the reply")
 	root.AddCommand(

@@ -19,7 +19,7 @@ func manCommand(s *settings) *cobra.Command {
 		Use:    "man",
 		Short:  "Print the man page",
 		Hidden: true,
-		Args:   cobra.NoArgs,
+		Args:   takes(0, 0),
 		Run: func(cmd *cobra.Command, _ []string) {
 			page, root := roff{cmd.OutOrStdout()}, cmd.Root()
 			fmt.Fprintf(page, ".TH MUGEN 1 \"\" \"mugen %s\"\n", root.Version)

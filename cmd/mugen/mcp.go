@@ -24,7 +24,7 @@ func mcpCommand(s *settings) *cobra.Command {
 		Use:     "mcp",
 		Short:   "Serve this chat's memory to other agents, read-only, over MCP",
 		Example: "  claude mcp add --scope user mugen -- mugen mcp",
-		Args:    cobra.NoArgs,
+		Args:    takes(0, 0),
 		RunE:    s.serveMemory,
 	}
 }

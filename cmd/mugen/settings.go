@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -36,8 +37,8 @@ type variable struct {
 // variables lists the settings in the order they are read.
 func (s *settings) variables() []variable {
 	return []variable{
-		{"MUGEN_DIR", "~/.mugen", path(&s.dir), "The data dir, which holds one chat"},
-		{"MUGEN_WORK", "", path(&s.work), "Where tools run, if not `work` in the data dir"},
+		{"MUGEN_DIR", "~/.mugen", directory(&s.dir), "The data dir, which holds one chat"},
+		{"MUGEN_WORK", "", directory(&s.work), "Where tools run, if not `work` in the data dir"},
 		{"MUGEN_RULES", "", path(&s.rules), "Your standing instructions, if not `rules.md` in the data dir"},
 		{"MUGEN_PICK", "opus-5.5:medium:slow", pick(&s.pick, "medium"), "Model, effort and speed (slow or fast) until /model or /effort; later parts may be left out"},
 		{"MUGEN_COMPACTOR", "haiku-5.5:high:slow", pick(&s.compactor, "high"), "The summariser, in the same form"},
@@ -46,14 +47,14 @@ func (s *settings) variables() []variable {
 		{"MUGEN_CLAUDE", "claude", text(&s.claude), "The Claude Code program"},
 		{"MUGEN_SSH", "ssh", text(&s.ssh), "The ssh program"},
 		{"MUGEN_TRANSCRIPTS", "chat", oneOf(&s.transcripts, "chat", "all", "none"), "Which calls Claude Code saves as sessions: chat, all (summaries too) or none"},
-		{"MUGEN_DEBUG_DIR", "", path(&s.debugDir), "Where Claude Code writes a debug log of each call"},
+		{"MUGEN_DEBUG_DIR", "", directory(&s.debugDir), "Where Claude Code writes a debug log of each call"},
 		{"MUGEN_SYNC", "1", either(&s.sync, "0", "1"), "0 stops flushing each write to the disk, at the risk of the last ones in a power cut"},
 		{"MUGEN_PLAIN", "0", either(&s.plain, "0", "1"), "1 gives line mode in place of the full screen"},
 		{"NO_COLOR", "", func(string) error { s.noColor = true; return nil }, "Any value turns colour off"},
 		{"MUGEN_MAX_TOKENS", "64000", number(&s.maxTokens, 128_000), "The most tokens in one response on the API, thinking included"},
 		{"MUGEN_WEB_SEARCH", "web_search_20260318", s.setWebSearch, "The API's web search tool type, or off for both backends"},
 		{"ANTHROPIC_API_KEY", "", text(&s.apiKey), "The key, used only with --api"},
-		{"ANTHROPIC_BASE_URL", "", text(&s.baseURL), "Another address for the API, on both backends"},
+		{"ANTHROPIC_BASE_URL", "", address(&s.baseURL), "Another address for the API, on both backends"},
 	}
 }
 
@@ -106,6 +107,30 @@ func path(into *string) func(string) error {
 		}
 		*into, err = filepath.Abs(value)
 		return err
+	}
+}
+
+// directory is path for a directory, which need not exist yet.
+func directory(into *string) func(string) error {
+	return func(value string) error {
+		if err := path(into)(value); err != nil {
+			return err
+		}
+		if info, err := os.Stat(*into); err == nil && !info.IsDir() {
+			return fmt.Errorf("%s is not a directory", *into)
+		}
+		return nil
+	}
+}
+
+// address does not repeat a bad value, which may hold a password.
+func address(into *string) func(string) error {
+	return func(value string) error {
+		if u, err := url.Parse(value); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+			return errors.New("this is not an address that starts with https:// or http://")
+		}
+		*into = value
+		return nil
 	}
 }
 

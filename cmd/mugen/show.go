@@ -25,7 +25,7 @@ func showCommand(s *settings) *cobra.Command {
   mugen show 42 --count 10   # and the nine after it
   mugen show 0+64 --depth 3  # the eight lines three levels under 0+64
   mugen show BraveOtter      # that agent's log`,
-		Args: cobra.ExactArgs(1),
+		Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			st, err := store.OpenReader(s.dir)
 			if err != nil {

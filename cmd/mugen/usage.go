@@ -15,7 +15,7 @@ func usageCommand(s *settings) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "usage",
 		Short: "Show tokens and dollars by day and role",
-		Args:  cobra.NoArgs,
+		Args:  takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if days < 1 || days > maxUsageDays {
 				return fmt.Errorf("--days: %d is not a number from 1 to %d", days, maxUsageDays)
