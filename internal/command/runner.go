@@ -41,11 +41,24 @@ type Outcome struct {
 	Quit        bool
 }
 
+// habits answers the commands that people bring from other agents.
+var habits = map[string]string{
+	"exit":    "/quit leaves",
+	"cost":    "see /usage",
+	"login":   "run mugen login in another window",
+	"clear":   "the chat never fills up, so just go on",
+	"compact": "the chat never fills up, so just go on",
+	"resume":  "all that was said is in this one chat, and /find searches it",
+}
+
 // Run carries out one input. After an error nothing has happened, and the front
 // end should keep the text.
 func (r *Runner) Run(ctx context.Context, line string) (Outcome, error) {
 	if command, ok := strings.CutPrefix(line, "!"); ok {
 		return Outcome{}, r.Hub.Do(hub.RunShell{Command: command})
+	}
+	if bare := strings.TrimRightFunc(line, unicode.IsSpace); bare == "/" || bare == "/?" {
+		return r.help(ctx, "commands")
 	}
 	name, arg, ok := split(line)
 	if !ok {
@@ -53,6 +66,8 @@ func (r *Runner) Run(ctx context.Context, line string) (Outcome, error) {
 	}
 	slash, known := lookUp(name)
 	switch {
+	case !known && habits[name] != "":
+		return Outcome{}, fmt.Errorf("there is no command /%s: %s", name, habits[name])
 	case !known:
 		return Outcome{}, fmt.Errorf("there is no command /%s: see /help, or put a space in front to send this as a message", name)
 	case arg != "" && slash.Args == "":

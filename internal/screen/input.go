@@ -111,11 +111,24 @@ func (in *input) steerMenu(action keys.Action) bool {
 		in.menu.Step(in, 1)
 	case keys.Up, keys.SwitchMode:
 		in.menu.Step(in, -1)
+	case keys.Send:
+		in.takeOnlyCommand()
+		in.menu = nil
+		return false
 	default:
 		in.menu = nil
 		return action == keys.Dismiss
 	}
 	return true
+}
+
+// takeOnlyCommand finishes a command, or its argument, that is half typed and
+// can only become one thing.
+func (in *input) takeOnlyCommand() {
+	line, _ := in.Before(completedBytes)
+	if m := in.commands(); m != nil && len(m.Items) == 1 && line == in.Text() && !strings.HasSuffix(line, " ") {
+		m.Step(in, 1)
+	}
 }
 
 // advance is Tab in an open menu. An only item is taken for good.

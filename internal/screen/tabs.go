@@ -3,6 +3,7 @@ package screen
 import (
 	"slices"
 
+	"mugen/internal/chat"
 	"mugen/internal/hub"
 	"mugen/internal/screen/styled"
 	"mugen/internal/screen/transcript"
@@ -21,7 +22,8 @@ type tab struct {
 	agent    string // empty for the chat
 	log      *transcript.Transcript
 	working  bool
-	from, to int // its columns in the last row
+	mark     string // how its work ended, if that was in this run
+	from, to int    // its columns in the last row
 }
 
 func newTabs(st *store.Store, theme *styled.Theme) *tabs {
@@ -45,7 +47,10 @@ func (t *tabs) find(agent string) int {
 func (t *tabs) apply(event hub.Event) {
 	switch event := event.(type) {
 	case hub.Logged:
-		t.find(event.Agent)
+		i := t.find(event.Agent)
+		if t.all[i].mark = " ■"; event.Message.Kind == chat.Reply {
+			t.all[i].mark = " ✓"
+		}
 	case hub.Status:
 		for _, tab := range t.all {
 			tab.working = false
@@ -92,11 +97,15 @@ func (t *tabs) row(width int) styled.Line {
 }
 
 func (t *tabs) label(i int) styled.Line {
-	name, style := t.all[i].agent, t.theme.Agent
-	if i == 0 {
+	tab := t.all[i]
+	name, style := tab.agent, t.theme.Dim
+	switch {
+	case i == 0:
 		name, style = "chat", t.theme.Plain
-	} else if !t.all[i].working {
-		name, style = name+" ✓", t.theme.Dim
+	case tab.working:
+		style = t.theme.Agent
+	default:
+		name += tab.mark
 	}
 	if i == t.current {
 		style = t.theme.Selected

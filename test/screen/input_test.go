@@ -152,6 +152,24 @@ func TestCompletion(t *testing.T) {
 	tm.AwaitGone("notes.md")
 }
 
+func TestAHalfTypedCommand(t *testing.T) {
+	u := newUser(t)
+	tm := u.start(80, 40)
+	u.enter(tm, "/pl")
+	tm.Await("% left · plan")
+	u.enter(tm, "/effort x")
+	tm.Await("opus-5.5 · xhigh")
+	u.enter(tm, "/")
+	tm.Await("!COMMAND")
+	tm.Send("/e", enter)
+	tm.Await("there is no command /e:", "λ /e")
+	tm.Send("xit", enter)
+	tm.Await("/quit leaves", "λ /exit")
+	if sent := u.sent(); len(sent) > 0 {
+		t.Errorf("%q went to the model", sent)
+	}
+}
+
 func TestWritingInAnEditor(t *testing.T) {
 	u := newUser(t)
 	u.write("my editor", `#!/bin/sh

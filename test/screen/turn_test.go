@@ -8,6 +8,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"mugen/internal/chat"
 	"mugen/internal/testkit/fakeapi"
 )
 
@@ -163,7 +164,28 @@ func TestAgentTabs(t *testing.T) {
 	tm.Await("● It reported.")
 	tm.AwaitGone("M-← M-→")
 	tm.Send("\x1b[1;3D")
-	tm.Await("❯ count the stars", "M-← M-→")
+	tm.Await("❯ count the stars", "✓   M-← M-→")
+}
+
+func TestAStoppedAgentsTabSaysSo(t *testing.T) {
+	u := newUser(t)
+	u.script(fakeapi.Call("spawn", `{"tasks":["count the stars"]}`))
+	u.fake.Script(fakeapi.Agent, fakeapi.Shell(waitForGo))
+	tm := u.start(80, 30)
+	u.enter(tm, "delegate")
+	tm.Await("● Done.", "] shell")
+	u.enter(tm, "/stop")
+	tm.AwaitGone("M-← M-→")
+	tm.Send("\x1b[1;3C")
+	tm.Await("■   M-← M-→")
+}
+
+func TestAHitIsNamedInPlainWords(t *testing.T) {
+	u := newUser(t)
+	u.seed(chat.Message{Kind: chat.Reply, Text: "Staging is on port 8443."})
+	tm := u.start(80, 24)
+	u.enter(tm, "/find staging")
+	tm.Await("→ #0  reply · ")
 }
 
 func TestAnAttachedImageIsShown(t *testing.T) {

@@ -1,6 +1,7 @@
 package block
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -58,9 +59,12 @@ func Error(text string) *Block {
 	return &Block{body: flow.New(strings.TrimSpace(text), plain), frame: frame}
 }
 
+// kindNames are for the kinds whose names in the log mean nothing to a reader.
+var kindNames = map[chat.Kind]string{chat.Reply: "reply", chat.Echo: "result", chat.Work: "report"}
+
 // Hit returns the block of a search's hit: where it is, and the words found.
 func Hit(h search.Hit) *Block {
-	about := fmt.Sprintf("  %s · %s", h.Kind, h.Date.Local().Format("2006-01-02 15:04"))
+	about := fmt.Sprintf("  %s · %s", cmp.Or(kindNames[h.Kind], string(h.Kind)), h.Date.Local().Format("2006-01-02 15:04"))
 	if h.Imported {
 		about += " · imported"
 	}

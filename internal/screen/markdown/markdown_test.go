@@ -53,6 +53,7 @@ var samples = []struct{ name, source, want string }{
 	{"loose diff", "```diff\n--- a\n+++ b\n-x\n+y\nz\n```", "╭─ diff\n│ --- a\n│ +++ b\n│ - x\n│ + y\n│ z\n╰─"},
 	{"table", "t\n| a | bb |\n|:-:|--:|\n| `x|y` | 1 | extra |", "t\n a  │ bb │\n────┼────┼──────\nx|y │  1 │ extra"},
 	{"wrapped table", "a|b\n-|-\nx|one two three four five six", "a │ b\n──┼───────────────────────\nx │ one two three four\n  │ five six"},
+	{"table with breaks", "a|b\n-|-\n`<br>`|x<br>y<BR/> <br />z\n1|2", "a    │ b\n─────┼──\n<br> │ x\n     │ y\n     │ z\n─────┼──\n1    │ 2"},
 	{"narrow table", "a|b|c\n-|-|-\nlong enough|to not fit|in a row", "a: long enough\nb: to not fit\nc: in a row"},
 }
 

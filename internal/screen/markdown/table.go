@@ -1,8 +1,10 @@
 package markdown
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"mugen/internal/safetext"
 	"mugen/internal/screen/flow"
@@ -14,8 +16,44 @@ type tableHead struct{ titles, rule string }
 
 // A table has its titles as its first row. All rows are equally long.
 type table struct {
-	rows   [][]styled.Line
+	rows   [][]cell
 	aligns []string // the cells of the rule, such as ":-:"
+}
+
+// A cell has a line, and one more for each <br>.
+type cell []styled.Line
+
+func (c cell) width() (width int) {
+	for _, line := range c {
+		width = max(width, line.Width())
+	}
+	return width
+}
+
+// joined returns the cell on one line.
+func (c cell) joined() (line styled.Line) {
+	for i, part := range c {
+		if i > 0 {
+			line = line.Append(styled.Spaces(1))
+		}
+		line = line.Append(part)
+	}
+	return line
+}
+
+var codeOrBreak = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("`[^`]*`|(?i:<br ?/?> *)+") })
+
+// breakLines turns each <br> that is not in code into a line's end.
+func breakLines(source string) string {
+	if !strings.Contains(source, "<") {
+		return source
+	}
+	return codeOrBreak().ReplaceAllStringFunc(source, func(match string) string {
+		if match[0] == '`' {
+			return match
+		}
+		return "\n"
+	})
 }
 
 const (
@@ -31,14 +69,14 @@ func (h tableHead) layout(sources []string, look flow.Look) []styled.Line {
 	t := table{aligns: cells(h.rule)}
 	columns, style := 0, look.Bold
 	for _, source := range append([]string{safetext.Clean(h.titles)}, sources...) {
-		var row []styled.Line
-		for _, cell := range cells(source) {
-			row = append(row, inline(cell, style, look.Theme)[0])
+		var row []cell
+		for _, text := range cells(source) {
+			row = append(row, inline(breakLines(text), style, look.Theme))
 		}
 		t.rows, columns, style = append(t.rows, row), max(columns, len(row)), look.Plain
 	}
 	for i, row := range t.rows {
-		t.rows[i] = append(row, make([]styled.Line, columns-len(row))...)
+		t.rows[i] = append(row, make([]cell, columns-len(row))...)
 	}
 	if widths, wraps, ok := t.fit(look.Width); ok {
 		return t.grid(widths, wraps, look)
@@ -78,11 +116,12 @@ func (t table) fit(width int) (widths []int, wraps, ok bool) {
 	total := styled.Width(columnGap) * (len(widths) - 1)
 	for i := range widths {
 		for _, row := range t.rows {
-			widths[i] = max(widths[i], row[i].Width())
+			widths[i] = max(widths[i], row[i].width())
 		}
 		total += widths[i]
 	}
-	for wraps = total > width; total > width; total-- {
+	wraps = total > width || slices.ContainsFunc(slices.Concat(t.rows...), func(c cell) bool { return len(c) > 1 })
+	for ; total > width; total-- {
 		widest := slices.Max(widths)
 		if widest <= narrowestColumn {
 			return nil, false, false
@@ -109,10 +148,10 @@ func (t table) grid(widths []int, wraps bool, look flow.Look) []styled.Line {
 	return out
 }
 
-func (t table) gridRow(row []styled.Line, widths []int, look flow.Look) []styled.Line {
+func (t table) gridRow(row []cell, widths []int, look flow.Look) []styled.Line {
 	wrapped, height := make([][]styled.Line, len(row)), 0
 	for x, cell := range row {
-		wrapped[x] = cell.Wrap(widths[x])
+		wrapped[x] = wrap(cell, widths[x])
 		height = max(height, len(wrapped[x]))
 	}
 	out := make([]styled.Line, height)
@@ -144,7 +183,10 @@ func (t table) lead(column, spare int) int {
 
 // records gives each cell a line of its own, after its title.
 func (t table) records(look flow.Look) []styled.Line {
-	titles := t.rows[0]
+	var titles []styled.Line
+	for _, title := range t.rows[0] {
+		titles = append(titles, title.joined())
+	}
 	if len(t.rows) == 1 {
 		return wrap(titles, look.Width)
 	}
@@ -154,11 +196,12 @@ func (t table) records(look flow.Look) []styled.Line {
 			out = append(out, styled.Text(strings.Repeat("─", min(look.Width, narrowestColumn)), look.Rule))
 		}
 		for x, cell := range row {
+			line := cell.joined()
 			if titles[x].Width() > 0 {
-				cell = titles[x].Add(": ", look.Dim).Append(cell)
+				line = titles[x].Add(": ", look.Dim).Append(line)
 			}
-			if cell.Width() > 0 {
-				out = append(out, wrapHanging(cell, look.Width)...)
+			if line.Width() > 0 {
+				out = append(out, wrapHanging(line, look.Width)...)
 			}
 		}
 	}
