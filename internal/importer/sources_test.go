@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"mugen/internal/chat"
 )
 
 var transcript = []string{
@@ -183,9 +181,8 @@ func TestClaudeAI(t *testing.T) {
 func TestAnOddSenderIsUnderstoodOrNamed(t *testing.T) {
 	r := newRig(t)
 	r.write("conversations.json", "["+strings.NewReplacer(`"human"`, `"Human "`, `"assistant"`, `"bot"`).Replace(webChat("Odd", 0, "hi", "hello"))+"]")
-	if problems := fmt.Sprint(r.run()); !strings.Contains(problems, `the sender "bot"`) || r.logged[1].Kind != chat.User {
-		t.Errorf("problems %s, log %v", problems, r.logged)
-	}
+	r.expect(`note: Claude chat "Odd"`, "user: hi", "unii: hello")
+	r.expectProblems(`conversations.json:1: the sender "bot"`)
 }
 
 // fuzzReader checks that no input is fatal, that the preview is true to what is

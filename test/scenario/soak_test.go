@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"os"
+	"os/exec"
 	"regexp"
 	"runtime"
 	"strconv"
@@ -40,8 +41,8 @@ func TestSoak(t *testing.T) {
 			return fakeapi.Say("Over.")
 		})
 		var dump transcript
-		cmd := u.command()
-		cmd.Stderr = &dump
+		cmd := exec.CommandContext(u.Context(), testkit.Binary(u)) // with no deadline
+		cmd.Env, cmd.Dir, cmd.Stderr = u.env, u.home, &dump
 		stdin, err := cmd.StdinPipe()
 		u.must(err)
 		stdout, err := cmd.StdoutPipe()
