@@ -28,6 +28,9 @@ func BenchmarkKeyboard(b *testing.B) {
 			for turn := range 3 {
 				k.ask("request", question(3*round+turn))
 			}
+			if p == ours {
+				k.ask("no recall", "ok, go on")
+			}
 			k.submit(essayAsk)
 			k.nextRequest()
 			time.Sleep(time.Second)
@@ -58,6 +61,7 @@ func BenchmarkKeyboard(b *testing.B) {
 		compare(row.what, ours.percentile(row.key, row.percentile), least(theirs...), 0.5)
 	}
 	compare("Start to typing", ours.median("start"), claude.median("start").on(claude.name), 0.25)
+	compare("Enter to request on the API", ours.median("request"), ours.median("no recall").on("nothing to recall"), 2)
 	compare("Key to echo while streaming", ours.median("streaming"), ours.median("echo").on("idle"), 2)
 	compare("Key to echo with 1 MB in the input", ours.median("full"), ours.median("echo").on("idle"), 2)
 	for _, row := range [][2]string{

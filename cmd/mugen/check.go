@@ -28,7 +28,7 @@ func checkCommand(s *settings) *cobra.Command {
 				_, err = fmt.Fprintf(cmd.OutOrStdout(), "There is no chat in %s, so nothing was checked.\n", safetext.Clean(s.dir))
 				return err
 			}
-			open := func() (*store.Store, error) { return store.OpenReader(s.dir) }
+			open := s.openReader
 			if repair {
 				open = s.openStore
 			}
@@ -38,7 +38,7 @@ func checkCommand(s *settings) *cobra.Command {
 			}
 			defer st.Close()
 			bar := progress.New(os.Stderr, "Checking")
-			report, err := st.Check(cmd.Context(), func(done, total int64) { bar.Update(int(done), int(total)) })
+			report, err := st.Check(cmd.Context(), bar.Update)
 			bar.Done()
 			if err != nil {
 				return err

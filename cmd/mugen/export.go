@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"mugen/internal/export"
+	"mugen/internal/progress"
 	"mugen/internal/safetext"
-	"mugen/internal/store"
 )
 
 func exportCommand(s *settings) *cobra.Command {
@@ -18,7 +18,7 @@ func exportCommand(s *settings) *cobra.Command {
 		Short: "Write the whole memory as JSON, to ./" + export.DefaultFile + " unless told otherwise",
 		Args:  takes(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			st, err := store.OpenReader(s.dir)
+			st, err := s.openReader()
 			if err != nil {
 				return err
 			}
@@ -28,12 +28,15 @@ func exportCommand(s *settings) *cobra.Command {
 				path = args[0]
 			}
 			if path == "-" {
-				return export.JSON(cmd.OutOrStdout(), st)
+				return export.JSON(cmd.OutOrStdout(), st, nil)
 			}
 			if info, err := os.Stat(path); err == nil && info.IsDir() {
 				path = filepath.Join(path, export.DefaultFile)
 			}
-			if err := export.File(st, path); err != nil {
+			bar := progress.New(os.Stderr, "Exporting")
+			err = export.File(st, path, bar.Update)
+			bar.Done()
+			if err != nil {
 				return err
 			}
 			_, err = fmt.Fprintln(cmd.OutOrStdout(), "Wrote", safetext.Clean(path))

@@ -78,7 +78,14 @@ func openHouse(s *settings, attendance hub.Attendance) (h *house, err error) {
 func (s *settings) openStore() (*store.Store, error) {
 	bar := progress.New(os.Stderr, "Indexing the chat")
 	defer bar.Done()
-	return store.Open(s.dir, store.Options{Sync: s.sync, Progress: func(done, total int64) { bar.Update(int(done), int(total)) }})
+	return store.Open(s.dir, store.Options{Sync: s.sync, Progress: bar.Update})
+}
+
+// openReader is openStore for a command that only reads, and needs no lock.
+func (s *settings) openReader() (*store.Store, error) {
+	bar := progress.New(os.Stderr, "Indexing the chat")
+	defer bar.Done()
+	return store.OpenReaderShowing(s.dir, bar.Update)
 }
 
 func newBackend(s *settings, groups *proc.Groups) (backend model.Backend, jobs int) {

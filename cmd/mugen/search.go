@@ -14,7 +14,6 @@ import (
 	"mugen/internal/chat"
 	"mugen/internal/progress"
 	"mugen/internal/search"
-	"mugen/internal/store"
 )
 
 type searchFlags struct {
@@ -37,7 +36,7 @@ func searchCommand(s *settings) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			hits, err := searchChat(cmd.Context(), s.dir, query)
+			hits, err := searchChat(cmd.Context(), s, query)
 			if err != nil {
 				return err
 			}
@@ -87,8 +86,8 @@ func (f searchFlags) query(text string) (q search.Query, err error) {
 }
 
 // searchChat searches once the index is up to date, however long that takes.
-func searchChat(ctx context.Context, dir string, q search.Query) ([]search.Hit, error) {
-	st, err := store.OpenReader(dir)
+func searchChat(ctx context.Context, s *settings, q search.Query) ([]search.Hit, error) {
+	st, err := s.openReader()
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,6 @@ import (
 	"golang.org/x/term"
 
 	"mugen/internal/safetext"
-	"mugen/internal/store"
 	"mugen/internal/tool/lookup"
 )
 
@@ -27,7 +26,7 @@ func showCommand(s *settings) *cobra.Command {
   mugen show BraveOtter      # that agent's log`,
 		Args: takes(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			st, err := store.OpenReader(s.dir)
+			st, err := s.openReader()
 			if err != nil {
 				return err
 			}

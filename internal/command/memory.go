@@ -55,5 +55,5 @@ func (r *Runner) tree(context.Context, string) (Outcome, error) {
 
 func (r *Runner) export(context.Context, string) (Outcome, error) {
 	path := filepath.Join(r.StartDir, export.DefaultFile)
-	return Outcome{Text: "Wrote " + short(path) + "."}, export.File(r.Store, path)
+	return Outcome{Text: "Wrote " + short(path) + "."}, export.File(r.Store, path, nil)
 }

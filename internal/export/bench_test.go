@@ -19,7 +19,7 @@ func BenchmarkExport(b *testing.B) {
 	defer st.Close()
 	b.Run("JSON", func(b *testing.B) {
 		for b.Loop() {
-			check(b, export.JSON(io.Discard, st))
+			check(b, export.JSON(io.Discard, st, nil))
 		}
 	})
 	b.Run("Tree", func(b *testing.B) {

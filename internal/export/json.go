@@ -42,24 +42,30 @@ type summary struct {
 func summaryOf(n chat.Node) summary { return summary{n.ID, n.N, secret.Redact(n.Text)} }
 
 // File writes the JSON to path, whole or not at all, for the user's eyes only.
-func File(st *store.Store, path string) error {
-	return replace(path, func(w io.Writer) error { return JSON(w, st) })
+func File(st *store.Store, path string, progress func(done, total int)) error {
+	return replace(path, func(w io.Writer) error { return JSON(w, st, progress) })
 }
 
 // JSON writes the messages, the summaries and the agents' logs as one object,
-// with an entry on each line.
-func JSON(w io.Writer, st *store.Store) error {
+// with an entry on each line. progress may be nil.
+func JSON(w io.Writer, st *store.Store, progress func(done, total int)) error {
+	done, total := 0, 3*st.Count() // a message has about two lines in the tree
+	step := func() {
+		if done++; progress != nil {
+			progress(done, total)
+		}
+	}
 	agents, err := st.Agents()
 	if err != nil {
 		return err
 	}
 	out := bufio.NewWriterSize(w, bufferBytes)
 	fmt.Fprint(out, `{"messages":`)
-	if err := writeList(out, st.Pages(0, st.Count()), messageOf); err != nil {
+	if err := writeList(out, st.Pages(0, st.Count()), messageOf, step); err != nil {
 		return err
 	}
 	fmt.Fprint(out, `,"summaries":`)
-	if err := writeList(out, st.Nodes(), summaryOf); err != nil {
+	if err := writeList(out, st.Nodes(), summaryOf, step); err != nil {
 		return err
 	}
 	fmt.Fprint(out, `,"agents":{`)
@@ -68,7 +74,7 @@ func JSON(w io.Writer, st *store.Store) error {
 			fmt.Fprint(out, ",")
 		}
 		fmt.Fprintf(out, "%q:", name) // a name is ASCII letters and hyphens
-		if err := writeList(out, st.AgentLog(name), messageOf); err != nil {
+		if err := writeList(out, st.AgentLog(name), messageOf, step); err != nil {
 			return err
 		}
 	}
@@ -76,7 +82,7 @@ func JSON(w io.Writer, st *store.Store) error {
 	return out.Flush()
 }
 
-func writeList[T any, J message | summary](out *bufio.Writer, items iter.Seq2[T, error], convert func(T) J) error {
+func writeList[T any, J message | summary](out *bufio.Writer, items iter.Seq2[T, error], convert func(T) J, step func()) error {
 	var entry bytes.Buffer
 	encoder := json.NewEncoder(&entry)
 	encoder.SetEscapeHTML(false)
@@ -95,6 +101,7 @@ func writeList[T any, J message | summary](out *bufio.Writer, items iter.Seq2[T,
 			return err
 		}
 		separator = ",\n"
+		step()
 	}
 	_, err := out.WriteString("\n]")
 	return err

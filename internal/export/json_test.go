@@ -44,7 +44,7 @@ func TestJSONBesideARunningChat(t *testing.T) {
 	defer reader.Close()
 
 	var b strings.Builder
-	check(t, export.JSON(&b, reader))
+	check(t, export.JSON(&b, reader, nil))
 	want := `{"messages":[
 {"id":0,"kind":"user","text":"fix <a>\n","date":"2026-05-04T12:00:00.000Z"},
 {"id":1,"kind":"unii","text":"PAGE","date":"2026-05-04T12:00:00.000Z","more":true},
@@ -73,7 +73,7 @@ func TestAKeyInTheLogIsNotExported(t *testing.T) {
 	t.Setenv("ANTHROPIC_API_KEY", key)
 
 	var b strings.Builder
-	check(t, export.JSON(&b, st))
+	check(t, export.JSON(&b, st, nil))
 	page := string(must(os.ReadFile(must(export.Tree(st, []chat.Span{{N: 2}})))))
 	for name, text := range map[string]string{"JSON": b.String(), "page": page} {
 		if strings.Contains(text, key) || !strings.Contains(text, "uses [redacted]") {
@@ -85,7 +85,7 @@ func TestAKeyInTheLogIsNotExported(t *testing.T) {
 func TestFileIsPrivateEvenIfTheOldOneWasNot(t *testing.T) {
 	path := filepath.Join(t.TempDir(), export.DefaultFile)
 	check(t, os.WriteFile(path, []byte("old"), 0o644))
-	check(t, export.File(newStore(t), path))
+	check(t, export.File(newStore(t), path, nil))
 	if text, mode := must(os.ReadFile(path)), must(os.Stat(path)).Mode(); !json.Valid(text) || mode != 0o600 {
 		t.Errorf("wrote %q with mode %v", text, mode)
 	}
@@ -94,7 +94,7 @@ func TestFileIsPrivateEvenIfTheOldOneWasNot(t *testing.T) {
 func TestFileNamesThePathItCannotWrite(t *testing.T) {
 	dir := t.TempDir()
 	for _, path := range []string{dir, filepath.Join(dir, "missing", "out.json")} {
-		if err := export.File(newStore(t), path); err == nil || !strings.HasPrefix(err.Error(), "cannot write "+path+": ") {
+		if err := export.File(newStore(t), path, nil); err == nil || !strings.HasPrefix(err.Error(), "cannot write "+path+": ") {
 			t.Errorf("got %v", err)
 		}
 	}

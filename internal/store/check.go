@@ -54,7 +54,7 @@ type checker struct {
 
 // Check reads every file of the chat and compares them with each other. It works
 // on a reader, beside a writer. progress may be nil.
-func (s *Store) Check(ctx context.Context, progress func(done, total int64)) (*Report, error) {
+func (s *Store) Check(ctx context.Context, progress func(done, total int)) (*Report, error) {
 	// The view is read first, so that it is no newer than the log.
 	view, viewErr := s.readView()
 	if err := s.Refresh(); err != nil {

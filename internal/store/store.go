@@ -50,7 +50,7 @@ type Options struct {
 	Now  func() time.Time // nil: time.Now
 	FS   FS               // nil: the OS
 	// Progress, if set, is told how far Open is with the bytes it has to index.
-	Progress func(done, total int64)
+	Progress func(done, total int)
 }
 
 // A Store is an open data dir. It is safe for concurrent use.
@@ -100,9 +100,12 @@ func Open(dir string, o Options) (*Store, error) {
 
 // OpenReader opens a data dir without its lock, as it is now. A missing one is
 // an empty chat.
-func OpenReader(dir string) (*Store, error) {
+func OpenReader(dir string) (*Store, error) { return OpenReaderShowing(dir, nil) }
+
+// OpenReaderShowing is OpenReader with an Options.Progress.
+func OpenReaderShowing(dir string, progress func(done, total int)) (*Store, error) {
 	s := newStore(dir, disk.Reader(), nil)
-	if err := s.catchUp(nil, nil); err != nil {
+	if err := s.catchUp(progress, nil); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
 	s.rewrites.load(s)
@@ -136,7 +139,7 @@ func (s *Store) Refresh() error {
 	return s.catchUp(nil, nil)
 }
 
-func (s *Store) catchUp(progress func(done, total int64), damaged func(daylog.Damage)) error {
+func (s *Store) catchUp(progress func(done, total int), damaged func(daylog.Damage)) error {
 	// The tree is listed first, so that none of its nodes is newer than the log.
 	nodes, err := s.tree.List()
 	if err != nil {
@@ -166,11 +169,11 @@ func (s *Store) catchUp(progress func(done, total int64), damaged func(daylog.Da
 }
 
 // counting turns steps into a running total.
-func counting(progress func(done, total int64), total int64) func(step int64) {
+func counting(progress func(done, total int), total int64) func(step int64) {
 	var done int64
 	return func(step int64) {
 		done += step
-		progress(min(done, total), total)
+		progress(int(min(done, total)), int(total))
 	}
 }
 

@@ -1,0 +1,74 @@
+package bench
+
+import (
+	"context"
+	"runtime"
+	"testing"
+	"time"
+
+	"mugen/internal/chat"
+	"mugen/internal/hub"
+	"mugen/internal/model"
+	"mugen/internal/search"
+	"mugen/internal/store"
+	"mugen/internal/tool"
+)
+
+// BenchmarkOpen opens a chat and builds a request within this process.
+func BenchmarkOpen(b *testing.B) {
+	sizes := []int{*large, 10_000}
+	programs := []*program{newMugen(b, "api", sizes[0]), newMugen(b, "api", sizes[1])}
+	var allocated [2]float64
+	const opens = 41
+	for range opens {
+		for i, p := range programs {
+			var before, after runtime.MemStats
+			runtime.GC()
+			runtime.ReadMemStats(&before)
+			began := time.Now()
+			p.add("open", began, openAndAsk(b.Context(), chatDir(sizes[i])))
+			runtime.ReadMemStats(&after)
+			allocated[i] += float64(after.TotalAlloc-before.TotalAlloc) / opens / (1 << 20)
+		}
+	}
+	const what = "Opening the chat and building a request"
+	compare(what, programs[0].median("open"), programs[1].median("open").on(programs[1].name), 1.5)
+	compare(what+", allocated", figure{value: allocated[0], unit: "MB"}, figure{value: allocated[1], unit: "MB"}.on(programs[1].name), 1.5)
+}
+
+// openAndAsk returns when the request for a message was ready.
+func openAndAsk(ctx context.Context, dir string) time.Time {
+	st := must(store.Open(dir, store.Options{}))
+	defer st.Close()
+	index, backend := search.New(st), make(stopwatch, 1)
+	defer index.Close()
+	h := hub.New(hub.Config{
+		Store: st, Backend: backend, Index: index, Tools: func() []tool.Tool { return nil }, Devices: func() []string { return nil },
+		Pick: chat.Pick{Model: "opus-5.5", Effort: "medium"}, Attendance: hub.Errand, StartDir: dir,
+	})
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	go func() { check(h.Run(ctx)) }()
+	check(h.Do(hub.Send{Text: "ok, go on"}))
+	for e := range h.Events() {
+		if _, ended := e.(hub.TurnEnded); ended {
+			stop()
+		}
+	}
+	return <-backend
+}
+
+// A stopwatch is a backend that only notes when it is asked.
+type stopwatch chan time.Time
+
+func (s stopwatch) Converse(_ context.Context, _ model.Request, host model.Host) error {
+	s <- time.Now()
+	host.Observe(model.Said{Text: "Done."})
+	return nil
+}
+
+func (stopwatch) Warm(model.Request) {}
+func (stopwatch) Close() error       { return nil }
+func (stopwatch) Account(context.Context) (model.Account, error) {
+	return model.Account{Payer: "nobody"}, nil
+}
