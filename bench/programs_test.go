@@ -157,11 +157,10 @@ func (p *program) workDir() string {
 	return dir
 }
 
-func (p *program) write(name, text string) string {
+func (p *program) write(name, text string) {
 	path := filepath.Join(p.home, name)
 	check(os.MkdirAll(filepath.Dir(path), 0o700))
 	check(os.WriteFile(path, []byte(text), 0o600))
-	return path
 }
 
 func (p *program) command(args ...string) *exec.Cmd {

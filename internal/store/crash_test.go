@@ -42,27 +42,27 @@ func (p *promises) ifDone() contents {
 // work makes every kind of write, over two days.
 func work(st *store.Store, p *promises, now *time.Time) {
 	add := func(log, text string) {
-		p.ask("log "+log, func() error {
+		p.ask("log:"+log, func() error {
 			_, err := st.Log(log).Append(chat.Message{Kind: chat.User, Text: text})
 			return err
-		}, slices.Concat(p.kept["log "+log], []string{text})...)
+		}, slices.Concat(p.kept["log:"+log], []string{text})...)
 	}
 	long := strings.Repeat("two pages of ünï 😀", 1600)
 	for day := range 2 {
 		add("", long)
 		add("", fmt.Sprint("hello ", day))
 		add(agent, fmt.Sprint("task ✓ ", day))
-		if summary := fmt.Sprint("summary ", day); slices.Index(p.kept["log "], long) == 0 {
+		if summary := fmt.Sprint("summary ", day); slices.Index(p.kept["log:"], long) == 0 {
 			p.ask("node", func() error { return st.AddNodes(chat.Node{Span: chat.Leaf(0), Text: summary}) }, summary)
 		}
 		goal := fmt.Sprint("goal ", day)
 		p.ask("goal", func() error { return st.SaveView(store.View{Goal: goal}) }, goal)
 		p.ask("draft", func() error { return st.SaveDraft(goal) }, goal)
 		history := []string{"old", long, "older"}
-		p.ask("log ", func() error {
+		p.ask("log:", func() error {
 			_, err := st.Import("Codex", imported(history...))
 			return err
-		}, slices.Concat(p.kept["log "], history)...)
+		}, slices.Concat(p.kept["log:"], history)...)
 		_, _ = st.Log("").AddAside(chat.Aside{Kind: chat.Thought, Text: "hm"}) // neither is promised
 		_ = st.AddHistory("hello")
 		*now = now.AddDate(0, 0, 1)
@@ -70,7 +70,7 @@ func work(st *store.Store, p *promises, now *time.Time) {
 }
 
 func (r *rig) contents(st *store.Store) contents {
-	all := contents{"log ": texts(r.T, st.Log("")), "log " + agent: texts(r.T, st.Log(agent))}
+	all := contents{"log:": texts(r.T, st.Log("")), "log:" + agent: texts(r.T, st.Log(agent))}
 	node, _ := st.Node(chat.Leaf(0))
 	view, _ := st.LoadView()
 	all["node"], all["goal"], all["draft"] = []string{node.Text}, []string{view.Goal}, []string{st.Draft()}
@@ -95,7 +95,7 @@ func (r *rig) survive(fsys *faultfs.FS, crash faultfs.Crash, when string, allowe
 		r.Fatalf("%s %s: found %.30q, want one of %.30q", crash, when, found, allowed)
 	}
 	wreck.open().say("after")
-	wreck.open().wantTexts(wreck.Store, append(found["log "], "after")...)
+	wreck.open().wantTexts(wreck.Store, append(found["log:"], "after")...)
 	if faults := wreck.check(wreck.Store).Faults; len(faults) > 0 {
 		r.Fatalf("%s %s: %q", crash, when, faults)
 	}
@@ -124,8 +124,8 @@ func TestCrashBeforeEveryOperation(t *testing.T) {
 				r.survive(fsys, crash, fmt.Sprint("before operation ", points, op), p.kept, p.ifDone())
 				return nil
 			})
-			if len(p.kept["log "]) != 10 {
-				t.Errorf("the work logged %d messages", len(p.kept["log "]))
+			if len(p.kept["log:"]) != 10 {
+				t.Errorf("the work logged %d messages", len(p.kept["log:"]))
 			}
 			t.Log(points, "points")
 		})

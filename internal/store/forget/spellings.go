@@ -35,7 +35,7 @@ type spellings struct {
 func spell(text string) (*spellings, error) {
 	text = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
 	switch {
-	case len(text) < minBytes || strings.Contains(secret.Marker, text):
+	case len(text) < minBytes || strings.Contains(secret.Marker, text): //nolint:gocritic // a part of the marker would never be gone
 		return nil, fmt.Errorf("the secret must have at least %d characters, or ordinary text would go with it", minBytes)
 	case len(text) > MaxBytes:
 		return nil, fmt.Errorf("the secret is over %d KB: forget it in parts", MaxBytes>>10)
