@@ -155,7 +155,7 @@ func (s *session) take(event hub.Event) {
 		s.gaveUp = true
 	case hub.TurnEnded:
 		s.reply = e.Reply
-		if s.failed = s.failed || e.Err != nil; e.Err != nil && !s.entries {
+		if s.failed = s.failed || e.Err != nil; e.Err != nil && !s.entries && !s.gaveUp {
 			s.warn(fmt.Sprintf("No reply: %v.", e.Err))
 		}
 	default:

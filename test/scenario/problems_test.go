@@ -137,7 +137,9 @@ func TestAPlansLimitEndsAScript(t *testing.T) {
 		u.wantProblem(printed, "Usage limit: ")
 		u.wantIn(printed, again)
 		u.wantLog("user: build it", "note: No reply")
-		u.wantIn(u.fail("", "-p", "build it"), again)
+		printed = u.fail("", "-p", "build it")
+		u.wantIn(printed, again)
+		u.wantNotIn(printed, "No reply")
 		u.wantIn(u.run("/status\n"), "5-hour 100%")
 
 		u.api.Script(fakeapi.GoalCheck, limit)
