@@ -125,6 +125,9 @@ func (h *Hub) runShell(command string) error {
 	if err := checkText(strings.TrimSpace(command), "there is no command after the !"); err != nil {
 		return err
 	}
+	if h.store.Count() == 0 { // no call may be message 0, which a result's Of cannot name
+		h.note(&h.turn.conversation, "The chat begins.")
+	}
 	logged, err := h.append(&h.turn.conversation, chat.Message{Kind: chat.User, Text: "!" + command})
 	if err != nil {
 		return err

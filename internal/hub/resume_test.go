@@ -38,6 +38,20 @@ func TestWorkCarriesOnAfterACrashAndNoCommandRunsAgain(t *testing.T) {
 	})
 }
 
+func TestTheResultOfAChatsFirstCommandIsNotTakenForAnothers(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.script(model.Turn, runs("sleep 100", "Slept."))
+		r.start()
+		r.do(hub.RunShell{Command: "sleep 1"})
+		r.send("go")
+		pass(2 * time.Second)
+		r.crash()
+		r.start()
+		r.wantLog("note: The chat begins.", "user: !sleep 1", "user: go", "tool: shell", "echo: sleep 1",
+			"echo: error: interrupted", "note: mugen restarted", "unii: Done.")
+	})
+}
+
 func TestACrashBetweenLoggingAndSavingDeliversNothingTwice(t *testing.T) {
 	withRig(t, func(r *rig) {
 		r.script(model.Turn, func(t *talk) error {

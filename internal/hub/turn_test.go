@@ -202,7 +202,7 @@ func TestTheUsersCommandStartsNoTurn(t *testing.T) {
 	withRig(t, func(r *rig) {
 		r.start()
 		r.do(hub.RunShell{Command: "ls"}, hub.RunShell{Command: "sleep 600"}, hub.StopTurn{})
-		r.wantLog("user: !ls", "echo: ls", "user: !sleep 600", "echo: error: (stopped)")
+		r.wantLog("note: The chat begins.", "user: !ls", "echo: ls", "user: !sleep 600", "echo: error: (stopped)")
 	})
 }
 
