@@ -69,6 +69,9 @@ func (k keyboard) submit(line string) time.Time {
 		pause()
 	}
 	time.Sleep(200 * time.Millisecond)
+	for len(k.requests) > 0 { // of a turn that the last quit cut short
+		<-k.requests
+	}
 	pressed := time.Now()
 	k.tm.Send(enter)
 	return pressed

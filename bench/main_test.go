@@ -15,7 +15,7 @@ import (
 
 var (
 	large     = flag.Int("large", 1_000_000, "messages in the large chat")
-	rounds    = flag.Int("rounds", 9, "starts of each program")
+	rounds    = flag.Int("rounds", 7, "starts of each program")
 	chatsDir  = flag.String("chats", "", "keep the chats in this `dir`, for the next run")
 	traceFile = flag.String("replay", "", "bill this trace, a TSV `file`, and not the built-in one")
 )
@@ -74,7 +74,12 @@ func least(figures ...figure) figure {
 // samples holds the timings of one program, by what was timed.
 type samples map[string][]time.Duration
 
-func (s samples) add(what string, from, to time.Time) { s[what] = append(s[what], to.Sub(from)) }
+func (s samples) add(what string, from, to time.Time) {
+	if to.Before(from) {
+		panic(what + " ended before it began")
+	}
+	s[what] = append(s[what], to.Sub(from))
+}
 
 func (s samples) percentile(what string, p int) figure {
 	sorted := slices.Sorted(slices.Values(s[what]))
