@@ -90,6 +90,7 @@ func (k keyboard) browse() {
 	k.tm.Paste(megabyte())
 	k.echo("full", 20)
 	k.tm.Send("\x03")
+	k.tm.AwaitGone("pasted")
 }
 
 func megabyte() string { return bigchat.NewWriter(5).Prose(1 << 20) }
@@ -114,14 +115,17 @@ func (k keyboard) timeCalls(what string, calls int, call func(int) fakeapi.Reply
 	k.tm.Await("Called.")
 }
 
-// BenchmarkIdle leaves each program alone after a turn, until mugen's spare has retired.
+// BenchmarkIdle leaves each program alone after a short and a long answer, until mugen's spare has retired.
 func BenchmarkIdle(b *testing.B) {
 	ours, short, claude, codex := newMugen(b, "claude", *large), newMugen(b, "claude", small), newClaudeCode(b), newCodex(b)
 	all := []*program{ours, short, claude, codex}
 	for _, p := range all {
-		p.start().ask("request", question(0))
+		k := p.start()
+		k.ask("request", question(0))
+		k.submit(essayAsk)
+		k.nextRequest()
 	}
-	time.Sleep(70 * time.Second)
+	time.Sleep(90 * time.Second)
 	ran := map[*program]time.Duration{}
 	for _, p := range all {
 		ran[p] = -p.cpu()

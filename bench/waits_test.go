@@ -46,6 +46,7 @@ func BenchmarkScreenWaits(b *testing.B) {
 			k.tm.Paste(text)
 			k.add("A paste of 1 MB", pasted, k.tm.Await("pasted"))
 			k.tm.Send("\x03")
+			k.tm.AwaitGone("pasted")
 
 			name := fmt.Sprintf("file%d.go", round)
 			content := strings.Repeat("\tif err := step(ctx, 42); err != nil { return err }\n", 1000*scale)

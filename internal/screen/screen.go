@@ -9,6 +9,7 @@ package screen
 import (
 	"context"
 	"errors"
+	"runtime/debug"
 	"time"
 
 	uv "github.com/charmbracelet/ultraviolet"
@@ -58,6 +59,10 @@ type screen struct {
 	end      error // once set, the loop ends
 }
 
+// restAfter is the quiet after which memory that work has used is given back.
+// Left to itself, the runtime would hold it for minutes.
+const restAfter = 30 * time.Second
+
 // Run shows the screen until the user leaves, ctx ends, the hub's events close
 // or the terminal goes away. It gives the terminal back even on a panic.
 func Run(ctx context.Context, c Config) (err error) {
@@ -77,8 +82,11 @@ func Run(ctx context.Context, c Config) (err error) {
 
 	s.tmux = tmux.Open()
 	defer s.tmux.Close()
+	rest := time.AfterFunc(restAfter, debug.FreeOSMemory)
+	defer rest.Stop()
 	for s.end == nil {
 		s.step(ctx)
+		rest.Reset(restAfter)
 	}
 	if errors.Is(s.end, errLeave) {
 		return nil
