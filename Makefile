@@ -12,8 +12,9 @@ LINT := .tools/lint-$(LINT_VERSION)/golangci-lint
 build:
 	CGO_ENABLED=0 go build -trimpath -o mugen ./cmd/mugen
 
+# The slowest packages go first.
 test: tools
-	go test -race -timeout 20m ./...
+	go test -race -timeout 20m ./test/... ./...
 
 # The soak, 1,000 kills and 100,000 simulated chats.
 long: tools

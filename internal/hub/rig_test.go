@@ -71,6 +71,7 @@ func (r *rig) start() {
 		Pick:  chat.Pick{Model: "opus-5.5", Effort: "medium"}, Compactor: chat.Pick{Model: "haiku-5.5", Effort: "high"},
 		Jobs: 4, RulesPath: filepath.Join(r.dir, "rules.md"), StartDir: r.dir, Attendance: r.attendance,
 	})
+	r.hub = h
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() { err = h.Run(ctx) })
@@ -80,7 +81,7 @@ func (r *rig) start() {
 		}
 	})
 	st := r.store
-	r.hub, r.quit = h, sync.OnceValue(func() error {
+	r.quit = sync.OnceValue(func() error {
 		cancel()
 		running.Wait()
 		return errors.Join(err, st.Close())
