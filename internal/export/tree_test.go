@@ -9,6 +9,7 @@ import (
 	"mugen/internal/chat"
 	"mugen/internal/export"
 	"mugen/internal/store"
+	"mugen/internal/testkit"
 )
 
 const (
@@ -82,7 +83,7 @@ func TestTreeOfAnEmptyChat(t *testing.T) {
 }
 
 func TestTreeKeepsTheNewestMessagesOfAVeryLongChat(t *testing.T) {
-	if os.Getenv("MUGEN_LONG") != "1" {
+	if !testkit.Long() {
 		t.Skip("set MUGEN_LONG=1")
 	}
 	const count = 140_000

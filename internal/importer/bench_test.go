@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"mugen/internal/importer"
+	"mugen/internal/testkit"
 )
 
 // BenchmarkImport reads and logs a claude.ai export of 2 KB messages, and
@@ -17,7 +18,7 @@ import (
 func BenchmarkImport(b *testing.B) {
 	for _, megabytes := range []int{10, 100, 1000} {
 		b.Run(fmt.Sprint(megabytes, "MB"), func(b *testing.B) {
-			if megabytes > 100 && os.Getenv("MUGEN_LONG") != "1" {
+			if megabytes > 100 && !testkit.Long() {
 				b.Skip("set MUGEN_LONG=1")
 			}
 			r := newRig(b)

@@ -13,18 +13,22 @@ import (
 	"golang.org/x/term"
 )
 
+var errNoTerminal = errors.New("there is no terminal to ask on, so nothing was changed: add --yes to go ahead")
+
 // Confirm asks a question on the terminal. Anything but "y" or "yes" is a no,
 // and so is C-c, C-d or a signal to end.
 func Confirm(question string) (bool, error) {
 	keyboard := os.Stdin
 	if !term.IsTerminal(int(keyboard.Fd())) { // it may have been piped a secret
+		if !term.IsTerminal(int(os.Stderr.Fd())) {
+			return false, errNoTerminal
+		}
 		tty, err := os.Open("/dev/tty")
-		if err == nil {
-			defer tty.Close()
+		if err != nil {
+			return false, errNoTerminal
 		}
-		if keyboard = tty; err != nil || !term.IsTerminal(int(os.Stderr.Fd())) {
-			return false, errors.New("there is no terminal to ask on, so nothing was changed: add --yes to go ahead")
-		}
+		defer tty.Close()
+		keyboard = tty
 	}
 	interrupted, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()

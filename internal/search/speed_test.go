@@ -18,6 +18,7 @@ import (
 	"mugen/internal/chat"
 	"mugen/internal/search"
 	"mugen/internal/store"
+	"mugen/internal/testkit"
 	"mugen/internal/testkit/bigchat"
 )
 
@@ -110,7 +111,7 @@ func BenchmarkRecall(b *testing.B) {
 
 func TestAFactAtTheStartOfALongChat(t *testing.T) {
 	size := 2000
-	if os.Getenv("MUGEN_LONG") == "1" {
+	if testkit.Long() {
 		size = 100_000
 	}
 	source := t.TempDir()

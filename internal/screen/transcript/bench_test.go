@@ -2,12 +2,12 @@ package transcript_test
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
 	"mugen/internal/chat"
 	"mugen/internal/hub"
+	"mugen/internal/testkit"
 )
 
 var streams = []struct{ name, start, line string }{
@@ -62,7 +62,7 @@ func BenchmarkDrawUnchanged(b *testing.B) {
 // BenchmarkLongChat has 100,000 messages, or a million with MUGEN_LONG=1.
 func BenchmarkLongChat(b *testing.B) {
 	count := 100_000
-	if os.Getenv("MUGEN_LONG") == "1" {
+	if testkit.Long() {
 		count = 1_000_000
 	}
 	r := newRig(b, 120, 40)
