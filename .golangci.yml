@@ -9,38 +9,39 @@ linters:
       rules:
         words:
           list-mode: lax
-          files: ["**/internal/chat/**", "**/internal/secret/**", "**/internal/safetext/**", "**/internal/keys/**", "**/internal/proc/**", "**/internal/progress/**", "**/internal/longline/**", "**/internal/rescue/**", "!$test", "!**/modeltest/**"]
+          files: ["**/internal/chat/**", "!$test", "!**/modeltest/**"]
           deny: [{ pkg: mugen/, desc: imports point down only }]
-          allow: [mugen/internal/chat, mugen/internal/secret, mugen/internal/safetext, mugen/internal/keys, mugen/internal/proc, mugen/internal/progress, mugen/internal/longline, mugen/internal/rescue]
+          allow: [mugen/internal/chat]
+        system:
+          list-mode: lax
+          files: ["**/internal/sys/**", "**/internal/memory/**", "!$test", "!**/modeltest/**"]
+          deny: [{ pkg: mugen/, desc: imports point down only }]
+          allow: [mugen/internal/chat, mugen/internal/sys, mugen/internal/memory]
         ground:
           list-mode: lax
-          files: ["**/internal/memory/**", "**/internal/store/**", "**/internal/model/**", "**/internal/picture/**", "**/internal/rules/**", "!$test", "!**/modeltest/**"]
+          files: ["**/internal/store/**", "**/internal/model/**", "!$test", "!**/modeltest/**"]
           deny: [{ pkg: mugen/, desc: imports point down only }]
-          allow: [mugen/internal/chat, mugen/internal/secret, mugen/internal/safetext, mugen/internal/keys, mugen/internal/proc, mugen/internal/progress, mugen/internal/longline, mugen/internal/rescue, mugen/internal/memory, mugen/internal/store, mugen/internal/model, mugen/internal/picture, mugen/internal/rules]
+          allow: [mugen/internal/chat, mugen/internal/sys, mugen/internal/memory, mugen/internal/store, mugen/internal/model]
         finding:
           list-mode: lax
-          files: ["**/internal/search/**", "**/internal/tool/**", "**/internal/spend/**", "**/internal/export/**", "**/internal/importer/**", "!$test", "!**/modeltest/**"]
+          files: ["**/internal/search/**", "**/internal/history/**", "!$test", "!**/modeltest/**"]
           deny: [{ pkg: mugen/, desc: imports point down only }]
-          allow: [mugen/internal/chat, mugen/internal/secret, mugen/internal/safetext, mugen/internal/keys, mugen/internal/proc, mugen/internal/progress, mugen/internal/longline, mugen/internal/rescue, mugen/internal/memory, mugen/internal/store, mugen/internal/model, mugen/internal/picture, mugen/internal/rules, mugen/internal/search, mugen/internal/tool, mugen/internal/spend, mugen/internal/export, mugen/internal/importer]
+          allow: [mugen/internal/chat, mugen/internal/sys, mugen/internal/memory, mugen/internal/store, mugen/internal/model, mugen/internal/search, mugen/internal/history]
         requests:
           list-mode: lax
-          files: ["**/internal/prompt/**", "**/internal/summary/**", "**/internal/mcplink/**", "**/internal/device/**", "!$test", "!**/modeltest/**"]
+          files: ["**/internal/tool/**", "**/internal/prompt/**", "**/internal/summary/**", "!$test", "!**/modeltest/**"]
           deny: [{ pkg: mugen/, desc: imports point down only }]
-          allow: [mugen/internal/chat, mugen/internal/secret, mugen/internal/safetext, mugen/internal/keys, mugen/internal/proc, mugen/internal/progress, mugen/internal/longline, mugen/internal/rescue, mugen/internal/memory, mugen/internal/store, mugen/internal/model, mugen/internal/picture, mugen/internal/rules, mugen/internal/search, mugen/internal/tool, mugen/internal/spend, mugen/internal/export, mugen/internal/importer, mugen/internal/prompt, mugen/internal/summary, mugen/internal/mcplink, mugen/internal/device]
+          allow: [mugen/internal/chat, mugen/internal/sys, mugen/internal/memory, mugen/internal/store, mugen/internal/model, mugen/internal/search, mugen/internal/history, mugen/internal/tool, mugen/internal/prompt, mugen/internal/summary]
         hub:
           list-mode: lax
           files: ["**/internal/hub/**", "!$test", "!**/modeltest/**"]
           deny: [{ pkg: mugen/, desc: imports point down only }]
-          allow: [mugen/internal/chat, mugen/internal/secret, mugen/internal/safetext, mugen/internal/keys, mugen/internal/proc, mugen/internal/progress, mugen/internal/longline, mugen/internal/rescue, mugen/internal/memory, mugen/internal/store, mugen/internal/model, mugen/internal/picture, mugen/internal/rules, mugen/internal/search, mugen/internal/tool, mugen/internal/spend, mugen/internal/export, mugen/internal/importer, mugen/internal/prompt, mugen/internal/summary, mugen/internal/mcplink, mugen/internal/device, mugen/internal/hub]
-        command:
-          list-mode: lax
-          files: ["**/internal/command/**", "!$test", "!**/modeltest/**"]
-          deny: [{ pkg: mugen/, desc: imports point down only }]
-          allow: [mugen/internal/chat, mugen/internal/secret, mugen/internal/safetext, mugen/internal/keys, mugen/internal/proc, mugen/internal/progress, mugen/internal/longline, mugen/internal/rescue, mugen/internal/memory, mugen/internal/store, mugen/internal/model, mugen/internal/picture, mugen/internal/rules, mugen/internal/search, mugen/internal/tool, mugen/internal/spend, mugen/internal/export, mugen/internal/importer, mugen/internal/prompt, mugen/internal/summary, mugen/internal/mcplink, mugen/internal/device, mugen/internal/hub, mugen/internal/command]
+          allow: [mugen/internal/chat, mugen/internal/sys, mugen/internal/memory, mugen/internal/store, mugen/internal/model, mugen/internal/search, mugen/internal/history, mugen/internal/tool, mugen/internal/prompt, mugen/internal/summary, mugen/internal/hub]
         one-interface:
           files: ["**/internal/**", "!$test", "!**/internal/testkit/**", "!**/modeltest/**"]
           deny:
-            - { pkg: mugen/internal/model/, desc: only cmd/mugen knows which backend is in use }
+            - { pkg: mugen/internal/model/api, desc: only cmd/mugen knows which backend is in use }
+            - { pkg: mugen/internal/model/claudecode, desc: only cmd/mugen knows which backend is in use }
             - { pkg: mugen/internal/testkit, desc: no fake ships }
         pure-memory:
           files: ["**/internal/memory/**", "!$test"]

@@ -11,10 +11,10 @@ import (
 	"testing"
 	"time"
 
-	"mugen/internal/device"
 	"mugen/internal/testkit/bigchat"
 	"mugen/internal/testkit/fakeapi"
 	"mugen/internal/testkit/sshd"
+	"mugen/internal/tool/device"
 )
 
 // growth is how much larger the large input of a wait is than the small one.

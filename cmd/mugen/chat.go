@@ -13,9 +13,9 @@ import (
 	"golang.org/x/term"
 
 	"mugen/internal/hub"
-	"mugen/internal/plain"
-	"mugen/internal/rescue"
-	"mugen/internal/screen"
+	"mugen/internal/sys/rescue"
+	"mugen/internal/ui/plain"
+	"mugen/internal/ui/screen"
 )
 
 // linkWait is how long a script's first turn waits for devices and MCP servers.

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"mugen/internal/chat"
-	"mugen/internal/progress"
-	"mugen/internal/safetext"
 	"mugen/internal/store"
+	"mugen/internal/sys/safetext"
+	"mugen/internal/ui/progress"
 )
 
 // maxListed keeps a list of findings to a screenful.

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mugen/internal/device"
-	"mugen/internal/proc"
+	"mugen/internal/sys/proc"
 	"mugen/internal/tool/computer"
+	"mugen/internal/tool/device"
 )
 
 func deviceCommand(s *settings) *cobra.Command {

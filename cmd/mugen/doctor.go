@@ -15,14 +15,14 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sys/unix"
 
-	"mugen/internal/device"
-	"mugen/internal/mcplink"
 	"mugen/internal/model/claudecode"
-	"mugen/internal/proc"
-	"mugen/internal/rules"
-	"mugen/internal/safetext"
+	"mugen/internal/prompt/rules"
 	"mugen/internal/store"
+	"mugen/internal/sys/proc"
+	"mugen/internal/sys/safetext"
 	"mugen/internal/tool"
+	"mugen/internal/tool/device"
+	"mugen/internal/tool/mcplink"
 )
 
 const doctorPatience = 30 * time.Second

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mugen/internal/export"
-	"mugen/internal/progress"
-	"mugen/internal/safetext"
+	"mugen/internal/history/export"
+	"mugen/internal/sys/safetext"
+	"mugen/internal/ui/progress"
 )
 
 func exportCommand(s *settings) *cobra.Command {

@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"mugen/internal/chat"
-	"mugen/internal/progress"
-	"mugen/internal/secret"
 	"mugen/internal/store/disk"
 	"mugen/internal/store/forget"
+	"mugen/internal/sys/secret"
+	"mugen/internal/ui/progress"
 )
 
 const outOfReach = `Revoke the secret all the same. These may still hold it:

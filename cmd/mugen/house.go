@@ -8,21 +8,21 @@ import (
 	"slices"
 	"time"
 
-	"mugen/internal/command"
-	"mugen/internal/device"
 	"mugen/internal/hub"
-	"mugen/internal/mcplink"
 	"mugen/internal/model"
 	"mugen/internal/model/api"
 	"mugen/internal/model/claudecode"
-	"mugen/internal/proc"
-	"mugen/internal/progress"
+	"mugen/internal/model/spend"
 	"mugen/internal/search"
-	"mugen/internal/spend"
 	"mugen/internal/store"
+	"mugen/internal/sys/proc"
 	"mugen/internal/tool"
 	"mugen/internal/tool/computer"
+	"mugen/internal/tool/device"
 	"mugen/internal/tool/lookup"
+	"mugen/internal/tool/mcplink"
+	"mugen/internal/ui/command"
+	"mugen/internal/ui/progress"
 )
 
 // Summaries at once, unless MUGEN_JOBS says: on Claude Code each takes a process.

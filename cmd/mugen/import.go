@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mugen/internal/importer"
-	"mugen/internal/progress"
-	"mugen/internal/safetext"
+	"mugen/internal/history/importer"
 	"mugen/internal/search"
 	"mugen/internal/store"
+	"mugen/internal/sys/safetext"
+	"mugen/internal/ui/progress"
 )
 
 func importCommand(s *settings) *cobra.Command {

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mugen/internal/model/claudecode"
-	"mugen/internal/safetext"
+	"mugen/internal/sys/safetext"
 )
 
 func loginCommand(s *settings) *cobra.Command {

@@ -15,9 +15,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mugen/internal/plain"
-	"mugen/internal/safetext"
-	"mugen/internal/secret"
+	"mugen/internal/sys/safetext"
+	"mugen/internal/sys/secret"
+	"mugen/internal/ui/plain"
 )
 
 // version is set when a release is linked.

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"mugen/internal/command"
-	"mugen/internal/keys"
+	"mugen/internal/ui/command"
+	"mugen/internal/ui/keys"
 )
 
 // manCommand prints the man page, from the same tables that mugen runs on.

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"mugen/internal/chat"
-	"mugen/internal/command"
-	"mugen/internal/keys"
+	"mugen/internal/ui/command"
+	"mugen/internal/ui/keys"
 )
 
 var update = flag.Bool("update", false, "write the manual's tables from the code")

@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"mugen/internal/mcplink"
 	"mugen/internal/search"
 	"mugen/internal/store"
 	"mugen/internal/tool/lookup"
+	"mugen/internal/tool/mcplink"
 )
 
 //go:embed mcp.md

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"mugen/internal/chat"
-	"mugen/internal/progress"
 	"mugen/internal/search"
+	"mugen/internal/ui/progress"
 )
 
 type searchFlags struct {

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"mugen/internal/safetext"
+	"mugen/internal/sys/safetext"
 	"mugen/internal/tool/lookup"
 )
 

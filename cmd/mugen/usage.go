@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mugen/internal/spend"
+	"mugen/internal/model/spend"
 )
 
 const maxUsageDays = 36_500

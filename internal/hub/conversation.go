@@ -13,7 +13,7 @@ import (
 	"mugen/internal/chat"
 	"mugen/internal/model"
 	"mugen/internal/prompt"
-	"mugen/internal/rules"
+	"mugen/internal/prompt/rules"
 	"mugen/internal/store"
 	"mugen/internal/tool"
 )

@@ -8,7 +8,7 @@ import (
 	"mugen/internal/chat"
 	"mugen/internal/model"
 	"mugen/internal/prompt"
-	"mugen/internal/secret"
+	"mugen/internal/sys/secret"
 	"mugen/internal/tool"
 )
 

@@ -22,9 +22,9 @@ import (
 
 	"mugen/internal/chat"
 	"mugen/internal/model"
-	"mugen/internal/rescue"
 	"mugen/internal/search"
 	"mugen/internal/store"
+	"mugen/internal/sys/rescue"
 	"mugen/internal/tool"
 )
 

@@ -11,7 +11,7 @@ import (
 	"mugen/internal/memory"
 	"mugen/internal/model"
 	"mugen/internal/prompt"
-	"mugen/internal/rules"
+	"mugen/internal/prompt/rules"
 	"mugen/internal/store"
 	"mugen/internal/summary"
 	"mugen/internal/tool"

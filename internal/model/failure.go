@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"mugen/internal/chat"
-	"mugen/internal/secret"
+	"mugen/internal/sys/secret"
 )
 
 // A Failure is why a conversation ended without an answer.

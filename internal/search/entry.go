@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"mugen/internal/chat"
-	"mugen/internal/safetext"
+	"mugen/internal/sys/safetext"
 )
 
 // An entry is a message's row id in the index. It packs all that the first

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"mugen/internal/rescue"
+	"mugen/internal/sys/rescue"
 )
 
 // recallWait is how long Recall waits when its caller sets no deadline.

@@ -13,9 +13,9 @@ import (
 
 	"mugen/internal/chat"
 	"mugen/internal/memory"
-	"mugen/internal/secret"
 	"mugen/internal/store/daylog"
 	"mugen/internal/store/record"
+	"mugen/internal/sys/secret"
 )
 
 // A Report is what Check found.

@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"mugen/internal/chat"
-	"mugen/internal/picture"
+	"mugen/internal/sys/picture"
 )
 
 const imageDir = "docs/images/"

@@ -21,9 +21,9 @@ import (
 	"sync"
 	"time"
 
-	"mugen/internal/secret"
 	"mugen/internal/store/daylog"
 	"mugen/internal/store/disk"
+	"mugen/internal/sys/secret"
 )
 
 // Names in the data dir that package forget must know too.

@@ -7,10 +7,10 @@ import (
 	"testing"
 
 	"mugen/internal/chat"
-	"mugen/internal/device"
 	"mugen/internal/testkit"
 	"mugen/internal/testkit/fakeapi"
 	"mugen/internal/testkit/sshd"
+	"mugen/internal/tool/device"
 )
 
 func TestWorkingOnASecondDeviceAndLosingTheLink(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"mugen/internal/chat"
-	"mugen/internal/keys"
 	"mugen/internal/testkit/term"
+	"mugen/internal/ui/keys"
 )
 
 var showcase = []chat.Message{

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"mugen/internal/model"
-	"mugen/internal/rescue"
+	"mugen/internal/sys/rescue"
 )
 
 // maxPauses bounds how often in a row the service may pause its own tool loop.

@@ -20,7 +20,7 @@ import (
 	"time"
 
 	"mugen/internal/model"
-	"mugen/internal/proc"
+	"mugen/internal/sys/proc"
 )
 
 // Config says how to run Claude Code. Every field may be left out.

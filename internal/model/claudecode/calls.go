@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"mugen/internal/model"
-	"mugen/internal/rescue"
+	"mugen/internal/sys/rescue"
 )
 
 // calls follows the tool calls that the model has made and has no result for.

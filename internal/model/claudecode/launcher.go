@@ -16,7 +16,7 @@ import (
 	"github.com/google/uuid"
 
 	"mugen/internal/model"
-	"mugen/internal/proc"
+	"mugen/internal/sys/proc"
 )
 
 const (

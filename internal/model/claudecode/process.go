@@ -18,8 +18,8 @@ import (
 
 	"mugen/internal/chat"
 	"mugen/internal/model"
-	"mugen/internal/proc"
-	"mugen/internal/rescue"
+	"mugen/internal/sys/proc"
+	"mugen/internal/sys/rescue"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"mugen/internal/rescue"
+	"mugen/internal/sys/rescue"
 )
 
 // A shelf keeps processes that wait for a conversation, each until it has been

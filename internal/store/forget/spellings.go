@@ -11,8 +11,8 @@ import (
 
 	"mugen/internal/chat"
 	"mugen/internal/memory"
-	"mugen/internal/secret"
 	"mugen/internal/store/record"
+	"mugen/internal/sys/secret"
 )
 
 const (

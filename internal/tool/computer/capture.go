@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"mugen/internal/chat"
-	"mugen/internal/secret"
+	"mugen/internal/sys/secret"
 )
 
 const (

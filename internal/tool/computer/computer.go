@@ -17,7 +17,7 @@ import (
 
 	"mugen/internal/chat"
 	"mugen/internal/model"
-	"mugen/internal/proc"
+	"mugen/internal/sys/proc"
 	"mugen/internal/tool"
 )
 

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"mugen/internal/chat"
-	"mugen/internal/picture"
+	"mugen/internal/sys/picture"
 	"mugen/internal/tool"
 )
 

@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"mugen/internal/chat"
-	"mugen/internal/proc"
+	"mugen/internal/sys/proc"
 	"mugen/internal/tool"
 	"mugen/internal/tool/computer"
 )

@@ -14,9 +14,9 @@ import (
 	"syscall"
 	"time"
 
-	"mugen/internal/proc"
-	"mugen/internal/rescue"
-	"mugen/internal/secret"
+	"mugen/internal/sys/proc"
+	"mugen/internal/sys/rescue"
+	"mugen/internal/sys/secret"
 	"mugen/internal/tool"
 )
 

@@ -1,0 +1,88 @@
+package mcplink
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"mugen/internal/chat"
+	"mugen/internal/sys/picture"
+	"mugen/internal/sys/secret"
+	"mugen/internal/tool"
+)
+
+const (
+	maxImages = 4 // in one result
+	liveChars = 4 << 10
+)
+
+func encodeResult(r tool.Result) *mcp.CallToolResult {
+	content := []mcp.Content{&mcp.TextContent{Text: r.Text}}
+	for _, image := range r.Images {
+		content = append(content, &mcp.ImageContent{MIMEType: image.MediaType, Data: image.Data})
+	}
+	return &mcp.CallToolResult{Content: content, IsError: r.Failed}
+}
+
+// decodeResult makes of any answer a result that a model can be sent.
+func decodeResult(answer *mcp.CallToolResult) tool.Result {
+	r := tool.Result{Failed: answer.IsError}
+	var texts []string
+	for _, content := range answer.Content {
+		text, image := decodeContent(content)
+		if image != nil {
+			text = attach(&r, image)
+		}
+		if text != "" {
+			texts = append(texts, text)
+		}
+	}
+	if len(answer.Content) == 0 && answer.StructuredContent != nil {
+		structured, _ := json.Marshal(answer.StructuredContent) // it came from JSON
+		texts = append(texts, string(structured))
+	}
+	r.Text = tidy(strings.Join(texts, "\n"))
+	return r
+}
+
+func decodeContent(content mcp.Content) (text string, image []byte) {
+	switch c := content.(type) {
+	case *mcp.TextContent:
+		return c.Text, nil
+	case *mcp.ImageContent:
+		return "[an empty image]", c.Data
+	case *mcp.ResourceLink:
+		return fmt.Sprintf("[resource %s: %s]", c.Name, c.URI), nil
+	case *mcp.EmbeddedResource:
+		if c.Resource == nil {
+			break
+		}
+		if _, isImage := picture.Sniff(c.Resource.Blob); isImage {
+			return "", c.Resource.Blob
+		} else if len(c.Resource.Blob) > 0 {
+			return fmt.Sprintf("[resource %s is binary, and left out]", c.Resource.URI), nil
+		}
+		return fmt.Sprintf("[resource %s]\n%s", c.Resource.URI, c.Resource.Text), nil
+	}
+	return "[content that is neither text nor an image is left out]", nil
+}
+
+// attach adds an image to r, or returns a note on why not.
+func attach(r *tool.Result, data []byte) (note string) {
+	if len(r.Images) == maxImages {
+		return fmt.Sprintf("[an image is left out: the limit is %d]", maxImages)
+	}
+	image, err := picture.Fit(data)
+	if err != nil {
+		return fmt.Sprintf("[an image is left out: %v]", err)
+	}
+	r.Images = append(r.Images, image)
+	return ""
+}
+
+// tidy makes a server's text fit to be a result.
+func tidy(text string) string { return chat.Clip(secret.Redact(text), chat.PageChars) }
+
+func liveTail(text string) string { return chat.TailChars(secret.Redact(text), liveChars) }

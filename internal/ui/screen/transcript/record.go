@@ -1,0 +1,178 @@
+package transcript
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"mugen/internal/chat"
+	"mugen/internal/store"
+	"mugen/internal/ui/screen/block"
+)
+
+// A record is a log as far as events have told of it. The store may be ahead.
+type record struct {
+	store    *store.Store
+	agent    string
+	count    int
+	messages map[int]chat.Message // under their first id and their last
+	asides   map[int][]chat.Aside // by At; those at count are always here
+	weight   *int                 // grows by what is cached
+}
+
+// entryWeight is roughly the bytes that anything cached costs beside its text.
+const entryWeight = 1 << 10
+
+func newRecord(st *store.Store, agent string, weight *int) *record {
+	r := &record{st, agent, st.Log(agent).Count(), map[int]chat.Message{}, map[int][]chat.Aside{}, weight}
+	r.asidesAt(r.count)
+	return r
+}
+
+// message returns the message that has an id: all of it, unless block.IsHuge.
+func (r *record) message(id int) chat.Message {
+	m, ok := r.messages[id]
+	if !ok {
+		m = orNote(id, r.read)
+		r.keep(m)
+	}
+	return m
+}
+
+func (r *record) read(id int) (chat.Message, error) {
+	if r.agent == "" {
+		if head, err := r.store.Head(id); err != nil || !head.More || block.IsHuge(head) {
+			return head, err
+		}
+	}
+	return r.store.Log(r.agent).Message(id)
+}
+
+// orNote returns what read does, or a note that says why it failed.
+func orNote(id int, read func(id int) (chat.Message, error)) chat.Message {
+	m, err := read(id)
+	if err != nil {
+		return chat.Message{ID: id, Kind: chat.Note, Text: fmt.Sprintf("Message %d cannot be read: %v", id, err)}
+	}
+	return m
+}
+
+func (r *record) keep(m chat.Message) {
+	if block.IsHuge(m) {
+		m.Text = "" // its block reads the pages that it needs
+	}
+	r.messages[m.ID], r.messages[m.End()-1] = m, m
+	*r.weight += len(m.Text) + entryWeight
+}
+
+// asidesAt returns the asides that stand before an id.
+func (r *record) asidesAt(id int) []chat.Aside {
+	asides, ok := r.asides[id]
+	if !ok {
+		asides, _ = r.store.Log(r.agent).Asides(id, id+1) // they may be lost without harm
+		r.asides[id] = asides
+		*r.weight += entryWeight * (1 + len(asides))
+	}
+	return asides
+}
+
+func (r *record) addMessage(m chat.Message) {
+	r.keep(m)
+	if m.End() > r.count {
+		r.count = m.End()
+		r.asides[r.count] = nil
+	}
+}
+
+// addAside returns the index of a among those at its id. It may have been
+// read from the store before its event came.
+func (r *record) addAside(a chat.Aside) int {
+	if a.At > r.count {
+		r.count, r.asides[a.At] = a.At, nil
+	}
+	asides := r.asidesAt(a.At)
+	if i := slices.Index(asides, a); i >= 0 {
+		return i
+	}
+	r.asides[a.At] = append(asides, a)
+	*r.weight += len(a.Text) + entryWeight
+	return len(asides)
+}
+
+// sweep forgets what is not near.
+func (r *record) sweep(near func(id int) bool) {
+	maps.DeleteFunc(r.messages, func(_ int, m chat.Message) bool { return !near(m.ID) && !near(m.End()) })
+	maps.DeleteFunc(r.asides, func(at int, _ []chat.Aside) bool { return !near(at) && at != r.count })
+}
+
+// reach is how many ids after a call its result is looked for. One that comes
+// later is shown where it came, under its call's header again.
+const reach = 128
+
+// resultOf returns the echo that is shown in a call's block.
+func (r *record) resultOf(call chat.Message) (chat.Message, bool) {
+	if !block.IsCall(call) {
+		return chat.Message{}, false
+	}
+	for id := call.End(); id < min(call.End()+reach, r.count); {
+		m := r.message(id)
+		if m.Kind == chat.Echo && r.callID(m) == call.ID {
+			return m, true
+		}
+		if call.Imported {
+			break
+		}
+		id = m.End()
+	}
+	return chat.Message{}, false
+}
+
+// callID returns the id of the call that an echo answers, or -1. Other programs
+// do not say, but log a call just before its result. In an import, two calls may
+// come before it, and then it could be either's.
+func (r *record) callID(echo chat.Message) int {
+	if echo.Of > 0 && echo.Of < echo.ID {
+		return echo.Of
+	}
+	if echo.ID == 0 {
+		return -1
+	}
+	before := r.message(echo.ID - 1)
+	if block.IsCall(before) && (!echo.Imported || before.ID == 0 || r.message(before.ID-1).Kind != chat.Tool) {
+		return before.ID
+	}
+	if !echo.Imported && echo.ID < reach && r.message(0).Kind == chat.User {
+		return 0 // a "!command" that opened the log
+	}
+	return -1
+}
+
+// callOf returns the call that m answers, if it is an echo and that is known.
+func (r *record) callOf(m chat.Message) (chat.Message, bool) {
+	if m.Kind != chat.Echo || r.callID(m) < 0 {
+		return chat.Message{}, false
+	}
+	call := r.message(r.callID(m))
+	return call, block.IsCall(call)
+}
+
+// home returns the message in whose block m is shown: its call, or itself.
+func (r *record) home(m chat.Message) chat.Message {
+	if call, ok := r.callOf(m); ok {
+		if result, ok := r.resultOf(call); ok && result.ID == m.ID {
+			return call
+		}
+	}
+	return m
+}
+
+// took returns how long a call ran, or 0.
+func (r *record) took(call, result chat.Message) time.Duration {
+	for _, a := range r.asidesAt(result.ID) {
+		if a.Kind == chat.Timing && a.Call == call.ID {
+			return a.Took
+		}
+	}
+	return 0
+}
