@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"mugen/internal/chat"
+	"mugen/internal/sys/home"
 )
 
 // settings is what the environment asks for.
@@ -98,12 +99,9 @@ func text(into *string) func(string) error {
 
 func path(into *string) func(string) error {
 	return func(value string) (err error) {
-		if value == "~" || strings.HasPrefix(value, "~/") {
-			home, err := os.UserHomeDir()
-			if err != nil {
-				return errors.New("HOME is not set: set it, or give a full path")
-			}
-			value = home + value[1:]
+		value, err = home.Expand(value)
+		if err != nil {
+			return err
 		}
 		*into, err = filepath.Abs(value)
 		return err

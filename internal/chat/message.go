@@ -46,6 +46,9 @@ type Message struct {
 	Of       int    // in an echo, the id of its call; 0 if unknown
 	Act      string // names the waiting message that this delivered
 	Imported bool
+	// Piped is the line of Text, from 1, at which data that was piped to mugen
+	// begins. It runs to the end, and is not the user's words. 0 if there is none.
+	Piped int
 
 	More  bool // a page: the text goes on in the next id
 	Pages int  // a whole message: how many ids it takes
@@ -70,6 +73,21 @@ func (m Message) Shown() string {
 		lines = append(lines, ImageMarker(name))
 	}
 	return strings.Join(lines, "\n")
+}
+
+// Split parts Text into what its sender wrote and the data that was piped in.
+func (m Message) Split() (written, piped string) {
+	if m.Piped == 0 {
+		return m.Text, ""
+	}
+	piped = m.Text
+	for range m.Piped - 1 {
+		var found bool
+		if _, piped, found = strings.Cut(piped, "\n"); !found {
+			break
+		}
+	}
+	return m.Text[:len(m.Text)-len(piped)], piped
 }
 
 // Call splits a Tool message into the tool's name and its JSON input.

@@ -15,9 +15,6 @@ import (
 // maxTasks is how many agents one call may spawn.
 const maxTasks = 100
 
-// tellTool is allowed in plan mode, since the agent that it reaches is bound too.
-const tellTool = "tell"
-
 var (
 	//go:embed spawn.md
 	spawnDescription string
@@ -37,7 +34,8 @@ func (h *Hub) agentTools() []tool.Tool {
 		ToolSpec: model.ToolSpec{Name: "spawn", Description: spawnDescription, Schema: json.RawMessage(spawnSchema)},
 		Run:      tool.Typed(h.runSpawn),
 	}, {
-		ToolSpec: model.ToolSpec{Name: tellTool, Description: tellDescription, Schema: json.RawMessage(tellSchema)},
+		ToolSpec: model.ToolSpec{Name: "tell", Description: tellDescription, Schema: json.RawMessage(tellSchema)},
+		ReadOnly: true, // plan mode binds the agent too
 		Run:      tool.Typed(h.runTell),
 	}}
 }

@@ -73,7 +73,7 @@ func (h *Hub) permit(r *run, wish model.ToolCall) tool.Tool {
 		return refuse("No tool " + wish.Name + ".")
 	case !json.Valid(wish.Input) || !bytes.HasPrefix(bytes.TrimSpace(wish.Input), []byte("{")):
 		return refuse("The input is not a JSON object.")
-	case h.plan && !r.tools[i].ReadOnly && wish.Name != tellTool:
+	case h.plan && !r.tools[i].ReadOnly:
 		return refuse("Plan mode is on, so " + wish.Name + " is refused. Only read, and propose; the user turns it off with /auto.")
 	}
 	return r.tools[i]
@@ -84,10 +84,18 @@ func (h *Hub) endCall(c *call, running *[]*call, result tool.Result, images []st
 	c.cancel(nil)
 	*running = slices.DeleteFunc(*running, func(other *call) bool { return other == c })
 	if result.Failed && h.ctx.Err() != nil {
+		result.Outcome = chat.Outcome{Verdict: chat.Stopped}
 		result.Text = "interrupted: mugen quit while this call ran.\n" + result.Text
 	}
-	h.show(c.of, chat.Aside{Kind: chat.Timing, Call: c.Call.ID, Took: time.Since(c.Since)})
+	h.show(c.of, chat.Aside{Kind: chat.Timing, Call: c.Call.ID, Took: time.Since(c.Since), Outcome: cmp.Or(result.Outcome, plainOutcome(result))})
 	h.echo(c.of, c.Call.ID, result, images)
+}
+
+func plainOutcome(result tool.Result) chat.Outcome {
+	if result.Failed {
+		return chat.Outcome{Verdict: chat.Failed}
+	}
+	return chat.Outcome{Verdict: chat.Succeeded}
 }
 
 func (h *Hub) echo(c *conversation, of int, result tool.Result, images []string) {

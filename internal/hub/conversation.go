@@ -239,8 +239,10 @@ func (h *Hub) observe(c *conversation, event model.Event) {
 		h.searched(c, e)
 	case model.Used:
 		r.usage = r.usage.Plus(e.Usage)
-		r.firstPrompt = cmp.Or(r.firstPrompt, e.Usage.Prompt())
-		r.outgrown = r.outgrown || e.Usage.Prompt() > max(maxPromptTokens, r.firstPrompt+minShedTokens)
+		r.firstPrompt = cmp.Or(r.firstPrompt, e.Size)
+		r.outgrown = r.outgrown || e.Size > max(maxPromptTokens, r.firstPrompt+minShedTokens)
+	case model.Notice:
+		h.outbox.put(Notice{e.Text})
 	case model.Retrying:
 		c.enter(Retrying, time.Now().Add(e.Wait))
 	case model.Limited:

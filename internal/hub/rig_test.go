@@ -235,7 +235,7 @@ func (r *rig) tools() []tool.Tool {
 		{ToolSpec: model.ToolSpec{Name: "shell"}, Run: tool.Typed(func(ctx context.Context, _ tool.Call, in input) tool.Result {
 			return r.shell(ctx, in.Command)
 		})},
-		{ToolSpec: model.ToolSpec{Name: "read", ReadOnly: true}, Run: func(context.Context, tool.Call) tool.Result {
+		{ToolSpec: model.ToolSpec{Name: "read", Overlaps: true}, ReadOnly: true, Run: func(context.Context, tool.Call) tool.Result {
 			return tool.Result{Text: "contents"}
 		}},
 		{ToolSpec: model.ToolSpec{Name: "buggy"}, Run: func(context.Context, tool.Call) tool.Result { panic("oops") }},

@@ -131,7 +131,7 @@ func (s *simulation) converse(t *talk) error {
 		case 2:
 			t.call("shell", `{"command": junk`)
 		case 3:
-			t.host.Observe(model.Used{Usage: chat.Usage{Input: s.roll(300_000)}})
+			t.host.Observe(model.Used{Size: s.roll(300_000)})
 		case 4:
 			t.host.Observe(model.Delta{Text: "Hm"})
 			t.host.Observe(model.Void{})

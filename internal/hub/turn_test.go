@@ -171,7 +171,7 @@ func TestAVeryLongTurnGoesOnFromAFreshViewWithItsInstructions(t *testing.T) {
 	withRig(t, func(r *rig) {
 		r.script(model.Turn, func(t *talk) error {
 			for tokens := 30_000; t.ctx.Err() == nil; tokens += 90_000 {
-				t.host.Observe(model.Used{Usage: chat.Usage{CacheRead: tokens}})
+				t.host.Observe(model.Used{Size: tokens})
 				t.shell("sleep 1")
 			}
 			return t.ctx.Err()

@@ -37,7 +37,16 @@ type (
 	}
 
 	// Used is what one request consumed, whether or not it went well.
-	Used struct{ Usage chat.Usage }
+	Used struct {
+		Usage chat.Usage
+		// Size is the length of the request's prompt in tokens. Usage can be many
+		// times that, since it sums the calls that the service makes for a search.
+		Size int
+	}
+
+	// Notice is something that the user should be told, once however often it
+	// comes: a sentence or two.
+	Notice struct{ Text string }
 
 	// Retrying says that the service is busy, and will be asked again after Wait.
 	Retrying struct{ Wait time.Duration }
@@ -56,6 +65,7 @@ func (Said) event()     {}
 func (Thought) event()  {}
 func (Searched) event() {}
 func (Used) event()     {}
+func (Notice) event()   {}
 func (Retrying) event() {}
 func (Limited) event()  {}
 func (Answered) event() {}

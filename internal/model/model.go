@@ -32,7 +32,7 @@ type Host interface {
 	// Observe is told what happens, in order.
 	Observe(Event)
 	// Call runs a tool. The text before a call is observed before it. Calls of
-	// ReadOnly tools may overlap; any other runs alone, in the model's order.
+	// tools that state Overlaps may overlap; any other runs alone, in the model's order.
 	Call(ctx context.Context, call ToolCall) ToolResult
 	// Steer is asked when tool results are about to go to the model, and after
 	// each Answered. Blocks that it returns go to the model as the user's next
@@ -76,7 +76,7 @@ type ToolSpec struct {
 	Name        string
 	Description string
 	Schema      json.RawMessage // of the input
-	ReadOnly    bool            // may run beside others, and in plan mode
+	Overlaps    bool            // its calls may run beside others
 }
 
 // A ToolCall is the model's wish to run a tool. Neither field can be trusted.
@@ -90,6 +90,8 @@ type ToolResult struct {
 	Text   string
 	Images []chat.Image
 	Failed bool
+	// Outcome is for the screen. Where it is zero, Failed says all.
+	Outcome chat.Outcome
 }
 
 // An Account says who pays for a backend's requests.

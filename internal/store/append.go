@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 	"time"
 
 	"mugen/internal/chat"
@@ -73,10 +74,18 @@ func paginate(m chat.Message) []chat.Message {
 	texts := chat.Pages(m.Text)
 	albums := slices.Collect(slices.Chunk(m.Images, imagesPerPage))
 	pages := make([]chat.Message, max(len(texts), len(albums)))
+	piped := m.Piped // counted from the page at hand
 	for i := range pages {
 		page := chat.Message{ID: m.ID + i, Kind: m.Kind, Date: m.Date, Of: m.Of, Imported: m.Imported, More: i < len(pages)-1}
 		if i < len(texts) {
 			page.Text = texts[i]
+		}
+		if piped > 0 {
+			lineEnds := strings.Count(page.Text, "\n")
+			if piped <= lineEnds+1 {
+				page.Piped = piped
+			}
+			piped = max(piped-lineEnds, 1)
 		}
 		if album := i - (len(pages) - len(albums)); album >= 0 {
 			page.Images = albums[album]

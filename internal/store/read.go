@@ -81,7 +81,12 @@ func join(pages []chat.Message) chat.Message {
 	}
 	texts := make([]string, len(pages))
 	m.Images = nil
+	lineEnds := 0
 	for i, page := range pages {
+		if m.Piped == 0 && page.Piped > 0 {
+			m.Piped = lineEnds + page.Piped
+		}
+		lineEnds += strings.Count(page.Text, "\n")
 		texts[i] = page.Text
 		m.Images = append(m.Images, page.Images...)
 	}

@@ -14,6 +14,8 @@ import (
 // A Tool is something that the model can call.
 type Tool struct {
 	model.ToolSpec
+	ReadOnly bool // it changes nothing, so plan mode allows it
+	Cuttable bool // on ErrCut it returns at once, with what it has so far
 	// Run returns promptly once ctx is done, with what it has. Its text is at
 	// most about a page (chat.PageChars). It may be called concurrently.
 	Run func(ctx context.Context, call Call) Result

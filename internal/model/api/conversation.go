@@ -93,7 +93,7 @@ func (c *conversation) runCalls(ctx context.Context, calls []call) []block {
 				results[i] = resultBlock(next.id, c.host.Call(ctx, next.ToolCall))
 			}
 		}
-		if slices.ContainsFunc(c.request.Tools, func(t model.ToolSpec) bool { return t.Name == next.Name && t.ReadOnly }) {
+		if slices.ContainsFunc(c.request.Tools, func(t model.ToolSpec) bool { return t.Name == next.Name && t.Overlaps }) {
 			reading.Go(run)
 		} else {
 			reading.Wait()

@@ -36,7 +36,7 @@ func (b *Backend) ask(ctx context.Context, body []byte, host model.Host) (*respo
 		err = r.read(ssestream.NewStream[anthropic.MessageStreamEventUnion](ssestream.NewDecoder(raw), nil))
 	}
 	if usage := r.usage(); usage.Prompt()+usage.Output > 0 {
-		host.Observe(model.Used{Usage: usage})
+		host.Observe(model.Used{Usage: usage, Size: usage.Prompt()})
 	}
 	if err == nil {
 		return r, nil

@@ -62,7 +62,7 @@ func (cs *calls) request(e event) {
 }
 
 // release runs the held requests whose calls are known. Claude Code asks for
-// several at once only if they are ReadOnly.
+// several at once only if they overlap.
 func (cs *calls) release(ctx context.Context) {
 	cs.held = slices.DeleteFunc(cs.held, func(e event) bool {
 		params := e.Request.Message.Params

@@ -88,7 +88,7 @@ func toolList(tools []model.ToolSpec) []object {
 			"name":        tool.Name,
 			"description": tool.Description,
 			"inputSchema": tool.Schema,
-			"annotations": object{"readOnlyHint": tool.ReadOnly}, // lets calls overlap
+			"annotations": object{"readOnlyHint": tool.Overlaps}, // lets calls overlap
 			"_meta":       object{"anthropic/maxResultSizeChars": maxResultChars},
 		}
 	}

@@ -14,7 +14,7 @@ import (
 // View is the marked block of a Turn. It is long enough to be cached.
 var View = "<chat>\n" + strings.Repeat("A line of the view.\n", 200)
 
-// Turn returns a request with two tools: shell, and read, which is ReadOnly.
+// Turn returns a request with two tools: shell, and read, which overlaps.
 func Turn(text string) model.Request {
 	schema := json.RawMessage(`{"type":"object"}`)
 	return model.Request{
@@ -22,7 +22,7 @@ func Turn(text string) model.Request {
 		Pick:   chat.Pick{Model: "opus-5.5", Effort: "medium"},
 		System: "You are under test.",
 		Tools: []model.ToolSpec{
-			{Name: "read", Description: "Reads a file.", Schema: schema, ReadOnly: true},
+			{Name: "read", Description: "Reads a file.", Schema: schema, Overlaps: true},
 			{Name: "shell", Description: "Runs a command.", Schema: schema},
 		},
 		Blocks: []model.Block{{Text: View, Mark: true}, {Text: text}},

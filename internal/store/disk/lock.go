@@ -6,7 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
+
+	"mugen/internal/sys/home"
 
 	"github.com/gofrs/flock"
 )
@@ -19,10 +20,7 @@ type LockedError struct {
 }
 
 func (e *LockedError) Error() string {
-	dir := e.Dir
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(dir, home+"/") {
-		dir = "~" + dir[len(home):]
-	}
+	dir := home.Shorten(e.Dir)
 	holder, goThere := "another mugen", "Go to that one"
 	if e.PID > 0 {
 		holder = fmt.Sprintf("mugen %d", e.PID)

@@ -43,6 +43,9 @@ func (m Message) Append(b []byte) []byte {
 	if m.Of != 0 {
 		o = o.number(`,"of":`, m.Of)
 	}
+	if m.Piped != 0 {
+		o = o.number(`,"piped":`, m.Piped)
+	}
 	return o.flag(`,"cont":`, m.Imported && m.More).optional(`,"source":`, m.Source).flag(`,"lost":`, m.Lost).end()
 }
 
@@ -58,6 +61,7 @@ type rawMessage struct {
 	Size     int             `json:"size"`
 	Date     json.RawMessage `json:"date"`
 	Of       json.RawMessage `json:"of"`
+	Piped    json.RawMessage `json:"piped"`
 	Cont     json.RawMessage `json:"cont"`
 	Source   json.RawMessage `json:"source"`
 	Lost     json.RawMessage `json:"lost"`
@@ -92,7 +96,8 @@ func parseMessage(line []byte) (Message, json.RawMessage, error) {
 			ID: *raw.ID, Kind: raw.Kind, Date: date, Imported: raw.Imported,
 			Images: optional[[]string](raw.Images), Line: optional[string](raw.Line),
 			Of: max(optional[int](raw.Of), 0), Act: optional[string](raw.Act),
-			More: raw.More && (!raw.Imported || optional[bool](raw.Cont)),
+			Piped: max(optional[int](raw.Piped), 0),
+			More:  raw.More && (!raw.Imported || optional[bool](raw.Cont)),
 		},
 		Open: raw.More, Lost: optional[bool](raw.Lost), Source: optional[string](raw.Source), Size: raw.Size,
 	}, raw.Text, nil

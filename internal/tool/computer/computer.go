@@ -10,13 +10,13 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/user"
 	"path/filepath"
 	"strings"
 	"sync"
 
 	"mugen/internal/chat"
 	"mugen/internal/model"
+	"mugen/internal/sys/home"
 	"mugen/internal/sys/proc"
 	"mugen/internal/tool"
 )
@@ -59,12 +59,12 @@ func (c *Computer) Tools() []tool.Tool {
 			Name:        name,
 			Description: strings.TrimSpace(description),
 			Schema:      json.RawMessage(schema),
-			ReadOnly:    name == "read",
+			Overlaps:    name == "read",
 		}
 	}
 	return []tool.Tool{
-		{ToolSpec: spec("shell", shellDescription, shellSchema), Run: tool.Typed(c.shell)},
-		{ToolSpec: spec("read", readDescription, readSchema), Run: tool.Typed(c.read)},
+		{ToolSpec: spec("shell", shellDescription, shellSchema), Cuttable: true, Run: tool.Typed(c.shell)},
+		{ToolSpec: spec("read", readDescription, readSchema), ReadOnly: true, Run: tool.Typed(c.read)},
 		{ToolSpec: spec("write", writeDescription, writeSchema), Run: tool.Typed(c.write)},
 		{ToolSpec: spec("edit", editDescription, editSchema), Run: tool.Typed(c.edit)},
 	}
@@ -86,19 +86,12 @@ func (c *Computer) workDir(call tool.Call) (string, error) {
 // locate makes path absolute as a shell would. It does not clean it: after a
 // symbolic link, ".." is for the system to resolve.
 func (c *Computer) locate(call tool.Call, path string) (string, error) {
-	first, _, _ := strings.Cut(path, "/")
-	switch {
-	case path == "":
+	if path == "" {
 		return "", errors.New("path is missing")
-	case first == "":
-		return path, nil
-	case first == "~":
-		home, err := os.UserHomeDir()
-		return home + path[1:], err
-	case first[0] == '~':
-		if owner, err := user.Lookup(first[1:]); err == nil {
-			return owner.HomeDir + path[len(first):], nil
-		}
+	}
+	path, err := home.Expand(path)
+	if err != nil || filepath.IsAbs(path) {
+		return path, err
 	}
 	dir, err := c.workDir(call)
 	return dir + "/" + path, err

@@ -40,7 +40,8 @@ func Open(config Config, local []tool.Tool) *Fleet {
 	for _, t := range local {
 		spec := t.ToolSpec
 		spec.Schema, _ = sjson.SetRawBytes(spec.Schema, "properties.device", []byte(deviceSchema)) // fails only for a bad path
-		f.tools = append(f.tools, tool.Tool{ToolSpec: spec, Run: tool.Typed(f.router(t))})
+		t.ToolSpec, t.Run = spec, tool.Typed(f.router(t))
+		f.tools = append(f.tools, t)
 	}
 	_, _, _ = f.roster() // starts the dialling; a fault shows in Links
 	return f

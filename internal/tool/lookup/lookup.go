@@ -46,7 +46,8 @@ func Tools(st *store.Store, index *search.Index) []tool.Tool {
 	m := memory{st, index}
 	define := func(name, description, schema string, run func(context.Context, tool.Call) tool.Result) tool.Tool {
 		return tool.Tool{
-			ToolSpec: model.ToolSpec{Name: name, Description: strings.TrimSpace(description), Schema: json.RawMessage(schema), ReadOnly: true},
+			ToolSpec: model.ToolSpec{Name: name, Description: strings.TrimSpace(description), Schema: json.RawMessage(schema), Overlaps: true},
+			ReadOnly: true,
 			Run: func(ctx context.Context, call tool.Call) tool.Result {
 				if err := st.Refresh(); err != nil {
 					return tool.Failf("%v", err)

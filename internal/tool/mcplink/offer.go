@@ -54,7 +54,7 @@ func makeOffer(t *mcp.Tool) offer {
 	return offer{t.Name, model.ToolSpec{
 		Description: description,
 		Schema:      schema,
-		ReadOnly:    t.Annotations != nil && t.Annotations.ReadOnlyHint,
+		Overlaps:    t.Annotations != nil && t.Annotations.ReadOnlyHint,
 	}}
 }
 

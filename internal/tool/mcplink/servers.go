@@ -98,7 +98,7 @@ func (s *Servers) survey() (tools []tool.Tool, links []tool.Link) {
 			}
 			given++
 			o.spec.Name = uniqueName(srv.name, o.name, taken)
-			tools = append(tools, tool.Tool{ToolSpec: o.spec, Run: srv.runner(o.name)})
+			tools = append(tools, tool.Tool{ToolSpec: o.spec, ReadOnly: o.spec.Overlaps, Run: srv.runner(o.name)})
 		}
 		links = append(links, tool.Link{Name: oneLine(srv.name), Up: err == nil, State: describe(err, given, len(offers))})
 	}

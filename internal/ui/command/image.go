@@ -7,10 +7,10 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"time"
 
+	"mugen/internal/sys/home"
 	"mugen/internal/sys/picture"
 	"mugen/internal/sys/secret"
 )
@@ -55,7 +55,10 @@ func (r *Runner) readImage(ctx context.Context, path string) ([]byte, error) {
 	if path == "" {
 		return clipboardImage(ctx)
 	}
-	path = r.resolve(path)
+	path, err := r.resolve(path)
+	if err != nil {
+		return nil, err
+	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a file", path)
 	}
@@ -68,15 +71,9 @@ func (r *Runner) readImage(ctx context.Context, path string) ([]byte, error) {
 }
 
 // resolve reads a path as it is typed, or as a terminal pastes a dropped file.
-func (r *Runner) resolve(path string) string {
+func (r *Runner) resolve(path string) (string, error) {
 	path = strings.ReplaceAll(strings.Trim(path, `'"`), `\ `, " ")
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		return filepath.Join(os.Getenv("HOME"), rest)
-	}
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(r.StartDir, path)
+	return home.Resolve(r.StartDir, path)
 }
 
 func clipboardImage(ctx context.Context) ([]byte, error) {

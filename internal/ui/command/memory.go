@@ -10,6 +10,7 @@ import (
 	"mugen/internal/memory"
 	"mugen/internal/prompt/rules"
 	"mugen/internal/search"
+	"mugen/internal/sys/home"
 	"mugen/internal/sys/secret"
 )
 
@@ -31,7 +32,7 @@ func (r *Runner) find(ctx context.Context, words string) (Outcome, error) {
 }
 
 func (r *Runner) remember(_ context.Context, rule string) (Outcome, error) {
-	return Outcome{Text: "Added to " + short(r.RulesPath) + "."}, rules.Add(r.RulesPath, secret.Redact(rule))
+	return Outcome{Text: "Added to " + home.Shorten(r.RulesPath) + "."}, rules.Add(r.RulesPath, secret.Redact(rule))
 }
 
 func (r *Runner) copyReply(context.Context, string) (Outcome, error) {
@@ -50,10 +51,10 @@ func (r *Runner) tree(context.Context, string) (Outcome, error) {
 	saved, _ := r.Store.LoadView()
 	view := memory.Restore(r.Store, memory.ChatBounds, r.Store.Imports(), memory.Saved{Parts: saved.Parts}, r.Store.Count())
 	path, err := export.Tree(r.Store, view.Save().Parts)
-	return Outcome{Text: "Wrote " + short(path) + ": open it in a browser."}, err
+	return Outcome{Text: "Wrote " + home.Shorten(path) + ": open it in a browser."}, err
 }
 
 func (r *Runner) export(context.Context, string) (Outcome, error) {
 	path := filepath.Join(r.StartDir, export.DefaultFile)
-	return Outcome{Text: "Wrote " + short(path) + "."}, export.File(r.Store, path, nil)
+	return Outcome{Text: "Wrote " + home.Shorten(path) + "."}, export.File(r.Store, path, nil)
 }

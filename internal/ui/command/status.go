@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -15,6 +14,7 @@ import (
 	"mugen/internal/hub"
 	"mugen/internal/model"
 	"mugen/internal/model/spend"
+	"mugen/internal/sys/home"
 	"mugen/internal/tool"
 )
 
@@ -34,7 +34,7 @@ func (r *Runner) Status() string {
 	row("models", describe(s.Pick)+" · summaries by "+r.Compactor.Model)
 	row("mode", modeOf(s))
 	row("goal", goalOf(s))
-	row("work dir", short(filepath.Join(r.WorkDir, tool.MainWorkspace)))
+	row("work dir", home.Shorten(filepath.Join(r.WorkDir, tool.MainWorkspace)))
 	for _, link := range r.Devices()[1:] {
 		row("device", link.Name+" · "+link.State)
 	}
@@ -108,12 +108,4 @@ func when(t time.Time) string {
 		return t.Local().Format("15:04")
 	}
 	return t.Local().Format(time.DateOnly)
-}
-
-// short writes a path under the home directory with a tilde.
-func short(path string) string {
-	if rest, ok := strings.CutPrefix(path, os.Getenv("HOME")+"/"); ok && os.Getenv("HOME") != "" {
-		return "~/" + rest
-	}
-	return path
 }

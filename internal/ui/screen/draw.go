@@ -1,12 +1,11 @@
 package screen
 
 import (
-	"os"
-	"strings"
 	"time"
 
 	uv "github.com/charmbracelet/ultraviolet"
 
+	"mugen/internal/sys/home"
 	"mugen/internal/ui/screen/editor"
 	"mugen/internal/ui/screen/status"
 	"mugen/internal/ui/screen/styled"
@@ -128,10 +127,7 @@ func (s *screen) popup(width, height int) []styled.Line {
 }
 
 func (s *screen) panel(width int, now time.Time) status.Panel {
-	dir := s.Dir
-	if rest, ok := strings.CutPrefix(dir+"/", os.Getenv("HOME")+"/"); ok && len(rest) < len(dir) {
-		dir = strings.TrimSuffix("~/"+rest, "/")
-	}
+	dir := home.Shorten(s.Dir)
 	return status.Panel{Status: s.status, Theme: s.theme, Width: width, Now: now, Dir: dir, Attached: s.Runner.Attached()}
 }
 

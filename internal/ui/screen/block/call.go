@@ -1,13 +1,13 @@
 package block
 
 import (
-	"os"
 	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
 
 	"mugen/internal/chat"
+	"mugen/internal/sys/home"
 	"mugen/internal/sys/safetext"
 	"mugen/internal/ui/screen/flow"
 	"mugen/internal/ui/screen/styled"
@@ -19,6 +19,7 @@ type Call struct {
 	Agent   string        // who made it, if it is shown outside of their own log
 	Result  *chat.Message // nil if there is none
 	Took    time.Duration // 0 if unknown
+	Outcome chat.Outcome  // zero in another program's log
 	Running bool
 	Output  string // the end of what it has printed while it runs
 }
@@ -87,7 +88,7 @@ func Asked(call chat.Message) string {
 	case "shell":
 		asked = input.Get("command").Str
 	case "read", "write":
-		asked = shortPath(input.Get("path").Str)
+		asked = home.Shorten(input.Get("path").Str)
 	case "edit":
 		asked = editedPaths(input)
 	case "zoom":
@@ -127,15 +128,8 @@ func editedPaths(input gjson.Result) string {
 	seen := map[string]bool{}
 	for _, path := range input.Get("edits.#.path").Array() {
 		if !seen[path.Str] {
-			paths, seen[path.Str] = append(paths, shortPath(path.Str)), true
+			paths, seen[path.Str] = append(paths, home.Shorten(path.Str)), true
 		}
 	}
 	return strings.Join(paths, ", ")
-}
-
-func shortPath(path string) string {
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, home+"/") {
-		return "~" + path[len(home):]
-	}
-	return path
 }

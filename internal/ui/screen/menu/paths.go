@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"mugen/internal/sys/home"
 )
 
 // mostNames bounds the reading of a huge directory.
@@ -31,12 +33,9 @@ func Paths(text, dir string) *Menu {
 // files lists what starts as typed does. Hidden files wait for their dot.
 func files(typed, dir string) (items []Item) {
 	parent, prefix := filepath.Split(typed)
-	if rest, ok := strings.CutPrefix(parent, "~/"); ok {
-		dir = filepath.Join(os.Getenv("HOME"), rest)
-	} else if filepath.IsAbs(parent) {
-		dir = parent
-	} else {
-		dir = filepath.Join(dir, parent)
+	dir, err := home.Resolve(dir, parent)
+	if err != nil {
+		return nil
 	}
 	f, err := os.Open(dir + "/") // the slash refuses a named pipe, which would block
 	if err != nil {

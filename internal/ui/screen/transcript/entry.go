@@ -58,7 +58,8 @@ func (l *list) buildMessage(agent string, m chat.Message) *entry {
 		c.Result = &result
 	}
 	if c.Result != nil {
-		c.Took = r.took(c.Call, *c.Result)
+		timing := r.timing(c.Call, *c.Result)
+		c.Took, c.Outcome = timing.Took, timing.Outcome
 	}
 	ref := callRef{agent, m.ID}
 	c.Output, c.Running = l.running[ref]

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"mugen/internal/chat"
 	"mugen/internal/store"
@@ -167,12 +166,12 @@ func (r *record) home(m chat.Message) chat.Message {
 	return m
 }
 
-// took returns how long a call ran, or 0.
-func (r *record) took(call, result chat.Message) time.Duration {
+// timing returns the aside that says how a call went, or a zero one.
+func (r *record) timing(call, result chat.Message) chat.Aside {
 	for _, a := range r.asidesAt(result.ID) {
 		if a.Kind == chat.Timing && a.Call == call.ID {
-			return a.Took
+			return a
 		}
 	}
-	return 0
+	return chat.Aside{}
 }
