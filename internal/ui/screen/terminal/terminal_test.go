@@ -3,6 +3,7 @@ package terminal_test
 import (
 	"os"
 	"os/exec"
+	"slices"
 	"testing"
 
 	"github.com/charmbracelet/x/ansi"
@@ -21,7 +22,8 @@ func TestAPanicInAnotherGoroutineGivesTheTerminalBack(t *testing.T) {
 		go func() {
 			defer rescue.Terminal()
 			for batch := range screen.Events {
-				if batch[len(batch)-1] == terminal.Text("x") {
+				// The answer about the background colour may come in the same batch.
+				if slices.Contains(batch, terminal.Event(terminal.Text("x"))) {
 					panic("on purpose")
 				}
 			}
