@@ -145,7 +145,7 @@ func (d *doctor) links(ctx context.Context) {
 	devices, err := device.Check(ctx, d.deviceConfig(d.groups))
 	d.report("device", device.LocalName()+": this computer", err)
 	d.reportLinks("device", devices)
-	servers.Settle(ctx)
+	servers.AwaitFirstDial(ctx)
 	d.reportLinks("mcp", servers.Links())
 }
 

@@ -109,8 +109,8 @@ func (h *house) openDevices() (names []string) {
 func (h *house) awaitLinks(ctx context.Context, most time.Duration) {
 	ctx, cancel := context.WithTimeout(ctx, most)
 	defer cancel()
-	h.fleet.Settle(ctx)
-	h.servers.Settle(ctx)
+	h.fleet.AwaitFirstDial(ctx)
+	h.servers.AwaitFirstDial(ctx)
 }
 
 // close ends every child process, and then gives up the chat. All that matters

@@ -66,4 +66,6 @@ type Link struct {
 	Name  string
 	Up    bool
 	State string // for people: "12 tools", "connecting", or why it is down
+	// Failed says that it is down for a fault, and not because it is still connecting.
+	Failed bool
 }

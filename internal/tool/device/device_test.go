@@ -202,7 +202,7 @@ func TestADeadDeviceDelaysNothing(t *testing.T) {
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
-	r.fleet.Settle(ctx)
+	r.fleet.AwaitFirstDial(ctx)
 	r.expect(r.run(ctx, "shell", args{"device": "far", "command": "true"}, tool.Call{}), true, "The call did not run")
 
 	r.must(os.WriteFile(filepath.Join(r.config.Dir, "devices.json"), []byte("[\n{,"), 0o600))
@@ -213,7 +213,7 @@ func TestADeadDeviceDelaysNothing(t *testing.T) {
 func TestNoDevicesNoGoroutines(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) { // fails if any goroutine is left
 		fleet := device.Open(device.Config{Dir: t.TempDir()}, nil)
-		fleet.Settle(t.Context())
+		fleet.AwaitFirstDial(t.Context())
 		if links := fleet.Links(); len(links) != 1 || !links[0].Up {
 			t.Errorf("got %v", links)
 		}
@@ -229,7 +229,7 @@ func TestDeviceCommands(t *testing.T) {
 	r.expect(r.mugen("device", "add", "twin"), false, "Added "+twinName)
 	r.expect(r.mugen("device", "add", "stranger"), true, "Permission denied", "ssh-copy-id")
 	r.expect(r.mugen("device", "list"), false, "this computer\n", "up  ssh far\n", "up  ssh twin\n")
-	r.fleet.Settle(t.Context())
+	r.fleet.AwaitFirstDial(t.Context())
 	if links := r.fleet.Links(); len(links) != 3 || !links[1].Up || !links[2].Up {
 		t.Errorf("got %v", links)
 	}

@@ -58,16 +58,16 @@ func (f *Fleet) Links() []tool.Link {
 		links = append(links, d.link(peers[i].Err()))
 	}
 	if broken != nil {
-		links = append(links, tool.Link{Name: registryName, State: strings.TrimPrefix(broken.Error(), registryName+": ")})
+		links = append(links, tool.Link{Name: registryName, State: strings.TrimPrefix(broken.Error(), registryName+": "), Failed: true})
 	}
 	return links
 }
 
-// Settle waits until each device's first attempt has ended, or ctx is done.
-func (f *Fleet) Settle(ctx context.Context) {
+// AwaitFirstDial waits until each device's first attempt has ended, or ctx is done.
+func (f *Fleet) AwaitFirstDial(ctx context.Context) {
 	_, peers, _ := f.roster()
 	for _, peer := range peers {
-		peer.Settle(ctx)
+		peer.AwaitFirstDial(ctx)
 	}
 }
 

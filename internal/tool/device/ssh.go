@@ -128,7 +128,7 @@ func Check(ctx context.Context, config Config) ([]tool.Link, error) {
 // link describes the device, given why it is down.
 func (d Device) link(err error) tool.Link {
 	if err != nil {
-		return tool.Link{Name: d.Name, State: err.Error()}
+		return mcplink.Down(d.Name, err)
 	}
 	return tool.Link{Name: d.Name, Up: true, State: "ssh " + d.Destination}
 }

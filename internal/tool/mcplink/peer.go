@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"mugen/internal/sys/rescue"
+	"mugen/internal/tool"
 )
 
 const (
@@ -17,8 +18,13 @@ const (
 	steadyTime   = time.Minute // a session that lasts so long starts the pauses over
 )
 
-// ErrConnecting is a Peer's state until its first attempt has ended.
-var ErrConnecting = errors.New("connecting")
+// errConnecting is a Peer's state until its first attempt has ended.
+var errConnecting = errors.New("connecting")
+
+// Down returns the link that is down for a reason, such as a Peer's Err.
+func Down(name string, reason error) tool.Link {
+	return tool.Link{Name: name, State: reason.Error(), Failed: !errors.Is(reason, errConnecting)}
+}
 
 // A Dial opens a session, which may last only as long as ctx.
 type Dial func(ctx context.Context) (*Session, error)
@@ -28,7 +34,7 @@ type Dial func(ctx context.Context) (*Session, error)
 type Peer struct {
 	cancel  context.CancelFunc
 	wanted  chan struct{} // cuts a pause short
-	settled chan struct{} // closed when the first attempt has ended
+	dialled chan struct{} // closed when the first attempt has ended
 	closed  chan struct{}
 
 	mu      sync.Mutex
@@ -44,7 +50,7 @@ func Keep(dial Dial, retries int) *Peer {
 	first := make(chan struct{})
 	p := &Peer{
 		cancel: cancel, wanted: make(chan struct{}, 1), closed: make(chan struct{}),
-		failure: ErrConnecting, settled: first, attempt: first,
+		failure: errConnecting, dialled: first, attempt: first,
 	}
 	go p.keep(ctx, dial, retries)
 	return p
@@ -157,10 +163,10 @@ func (p *Peer) Session(ctx context.Context) (*Session, error) {
 	}
 }
 
-// Settle waits until the first attempt has ended or ctx is done.
-func (p *Peer) Settle(ctx context.Context) {
+// AwaitFirstDial waits until the first attempt has ended or ctx is done.
+func (p *Peer) AwaitFirstDial(ctx context.Context) {
 	select {
-	case <-p.settled:
+	case <-p.dialled:
 	case <-p.closed:
 	case <-ctx.Done():
 	}

@@ -100,16 +100,19 @@ func (s *Servers) survey() (tools []tool.Tool, links []tool.Link) {
 			o.spec.Name = uniqueName(srv.name, o.name, taken)
 			tools = append(tools, tool.Tool{ToolSpec: o.spec, ReadOnly: o.spec.Overlaps, Run: srv.runner(o.name)})
 		}
-		links = append(links, tool.Link{Name: oneLine(srv.name), Up: err == nil, State: describe(err, given, len(offers))})
+		link := tool.Link{Name: oneLine(srv.name), Up: true, State: describe(given, len(offers))}
+		if err != nil {
+			link = Down(link.Name, err)
+			link.State = oneLine(link.State)
+		}
+		links = append(links, link)
 	}
 	slices.SortFunc(tools, func(a, b tool.Tool) int { return strings.Compare(a.Name, b.Name) })
 	return tools, links
 }
 
-func describe(err error, given, offered int) string {
+func describe(given, offered int) string {
 	switch {
-	case err != nil:
-		return oneLine(err.Error())
 	case given < offered:
 		return fmt.Sprintf("%d of %d tools: all servers' tools together are limited to %d KB", given, offered, specBudget>>10)
 	case given == 1:
@@ -118,8 +121,8 @@ func describe(err error, given, offered int) string {
 	return fmt.Sprintf("%d tools", given)
 }
 
-// Settle waits until each server's first attempt has ended, or ctx is done.
-func (s *Servers) Settle(ctx context.Context) { s.each(func(p *Peer) { p.Settle(ctx) }) }
+// AwaitFirstDial waits until each server's first attempt has ended, or ctx is done.
+func (s *Servers) AwaitFirstDial(ctx context.Context) { s.each(func(p *Peer) { p.AwaitFirstDial(ctx) }) }
 
 // Close ends the sessions and the servers that mugen started.
 func (s *Servers) Close() { s.each((*Peer).Close) }

@@ -45,11 +45,11 @@ func openFile(t *testing.T, config string) rig {
 	return r
 }
 
-// settled opens servers, from a file as Notepad saves it.
-func settled(t *testing.T, servers object) rig {
+// openServers opens servers, from a file as Notepad saves it.
+func openServers(t *testing.T, servers object) rig {
 	config, _ := json.MarshalIndent(object{"mcpServers": servers}, "", "\t")
 	r := openFile(t, "\uFEFF"+strings.ReplaceAll(string(config), "\n", "\r\n"))
-	r.Settle(t.Context())
+	r.AwaitFirstDial(t.Context())
 	return r
 }
 
@@ -80,7 +80,14 @@ func (r rig) expect(result tool.Result, failed bool, wants ...string) {
 
 func (r rig) expectLinks(wants ...string) {
 	r.Helper()
-	r.expect(tool.Result{Text: fmt.Sprint(r.Links())}, false, wants...)
+	shown := []string{}
+	for _, link := range r.Links() {
+		shown = append(shown, fmt.Sprintf("{%s %v %s}", link.Name, link.Up, link.State))
+		if link.Failed != (!link.Up && link.State != "connecting") {
+			r.Errorf("got %+v", link)
+		}
+	}
+	r.expect(tool.Result{Text: fmt.Sprint(shown)}, false, wants...)
 }
 
 func (r rig) eventually(holds func() bool) {
@@ -108,7 +115,7 @@ func TestARealServer(t *testing.T) {
 	t.Setenv("ANTHROPIC_API_KEY", "sk-test-0123456789abcdef")
 	// The wrapper notes what the server is given, and logs where it should not.
 	wrapper := `echo starting; echo $$ >"$1/pid"; echo "[$ANTHROPIC_API_KEY] $GREETING" >"$1/env"; exec "$0" "$1"`
-	r := settled(t, object{"files": object{
+	r := openServers(t, object{"files": object{
 		"command": "sh", "args": []string{"-c", wrapper, program, "${SHARED}"}, "env": object{"GREETING": "${UNSET_HERE:-hello}"},
 	}})
 	r.expectLinks("{files true ", " tools}")
@@ -169,7 +176,7 @@ func TestServersOverHTTP(t *testing.T) {
 			server := newServer()
 			addTool(server, "first", object{"type": "object"})
 			entry := serveHTTP(t, kind, server)
-			r := settled(t, object{"web": entry, "denied": object{"type": kind, "url": entry["url"]}})
+			r := openServers(t, object{"web": entry, "denied": object{"type": kind, "url": entry["url"]}})
 			r.expectLinks("{denied false ", "Unauthorized", "{web true 1 tool}")
 			r.expect(r.call("mcp__web__first", object{}), false, "ran first")
 
@@ -204,7 +211,7 @@ func TestAnHTTPServerThatRestartsOrGoesAway(t *testing.T) {
 		handler.Load().ServeHTTP(w, req)
 	}))
 	defer web.Close()
-	r := settled(t, object{"s": object{"url": web.URL + "/?token=sesame"}})
+	r := openServers(t, object{"s": object{"url": web.URL + "/?token=sesame"}})
 	restart()
 	r.expect(r.call("mcp__s__t", object{}), false, "ran t")
 	web.Close()
@@ -223,7 +230,7 @@ func TestNamesAreValidUniqueAndSorted(t *testing.T) {
 		addTool(server, name, object{"type": "object"})
 	}
 	entry := serveHTTP(t, "http", server)
-	r := settled(t, object{"my a": entry, "my a__b": entry})
+	r := openServers(t, object{"my a": entry, "my a__b": entry})
 	valid, reached, last := regexp.MustCompile(`^mcp__my_a__[a-zA-Z0-9_-]{1,41}$`), map[string]int{}, ""
 	for _, each := range r.Tools() {
 		if !valid.MatchString(each.Name) || each.Name <= last || each.ReadOnly {
@@ -253,7 +260,7 @@ func TestOddResultsAreMadeSafe(t *testing.T) {
 	}
 	content = append(content, slices.Repeat([]mcp.Content{&mcp.ImageContent{MIMEType: "image/bmp", Data: smallPNG()}}, 9)...)
 	addTool(server, "odd", object{"type": "object"}, content...)
-	r := settled(t, object{"s": serveHTTP(t, "http", server)})
+	r := openServers(t, object{"s": serveHTTP(t, "http", server)})
 	result := r.call("mcp__s__odd", object{})
 	r.expect(result, false, "[redacted]\n[an image is left out", "neither text nor", "file:///notes", "inside", "characters cut", "the limit is 4")
 	if chat.Chars(result.Text) > chat.PageChars || len(result.Images) != 4 || result.Images[0].MediaType != "image/png" {
@@ -266,7 +273,7 @@ func TestToolsCannotCrowdOutTheChat(t *testing.T) {
 	for i := range 100 {
 		addTool(server, fmt.Sprint("t", i), object{"type": "object", "description": strings.Repeat("x", 10<<10)})
 	}
-	r := settled(t, object{"s": serveHTTP(t, "http", server)})
+	r := openServers(t, object{"s": serveHTTP(t, "http", server)})
 	r.expectLinks(fmt.Sprintf("{s true %d of 100 tools", len(r.Tools())))
 }
 
@@ -279,7 +286,7 @@ func TestFaultsShowInLinks(t *testing.T) {
 	} {
 		openFile(t, config).expectLinks(want)
 	}
-	r := settled(t, object{
+	r := openServers(t, object{
 		"args":    object{"command": "x", "args": "y"},
 		"crash":   object{"command": "sh", "args": []string{"-c", `printf 'no \033[2Jtoken\n' >&2; exit 3`}},
 		"empty":   object{},
@@ -300,14 +307,14 @@ func TestAMuteServerBlocksNothing(t *testing.T) {
 	r := openFile(t, `{"mcpServers": {"mute": {"command": "sleep", "args": ["600"]}}}`)
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
-	r.Settle(ctx)
+	r.AwaitFirstDial(ctx)
 	r.expectLinks("{mute false connecting}")
 }
 
 func TestNoServersNoGoroutines(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) { // fails if any goroutine is left
 		r := rig{t, mcplink.Open(t.TempDir(), nil)}
-		r.Settle(t.Context())
+		r.AwaitFirstDial(t.Context())
 		r.expectLinks("[]")
 	})
 }
