@@ -62,10 +62,28 @@ func TestParsePick(t *testing.T) {
 
 func TestDollars(t *testing.T) {
 	usage := chat.Usage{Input: 1e6, CacheRead: 1e6, Write5m: 1e6, Write1h: 1e6, Output: 1e6, Searches: 100}
-	if got, ok := (chat.Pick{Model: "opus-5.5"}).Dollars(usage); !ok || math.Abs(got-38.2) > 1e-9 {
+	if got, ok := (chat.Pick{Model: "opus-5.5"}).Dollars(usage, usage.Prompt()); !ok || math.Abs(got-38.2) > 1e-9 {
 		t.Errorf("got %v, %v", got, ok)
 	}
-	if _, ok := (chat.Pick{Model: "claude-next-9"}).Dollars(usage); ok {
+	if _, ok := (chat.Pick{Model: "claude-next-9"}).Dollars(usage, 1); ok {
 		t.Error("an unknown model has a price")
+	}
+}
+
+func TestPriceFollowsWhatReallyRan(t *testing.T) {
+	for name, c := range map[string]struct {
+		pick  chat.Pick
+		usage chat.Usage
+		size  int
+		want  float64
+	}{
+		"fast was asked for, and not given": {chat.Pick{Model: "opus-5.5", Fast: true}, chat.Usage{Output: 1e6}, 1, 20},
+		"fast was given":                    {chat.Pick{Model: "opus-5.5"}, chat.Usage{Output: 1e6, Fast: true}, 1, 40},
+		"a short prompt, read many times":   {chat.Pick{Model: "haiku-5.5"}, chat.Usage{Input: 1e6}, 63_000, 0.10},
+		"a long prompt":                     {chat.Pick{Model: "haiku-5.5"}, chat.Usage{Input: 1e6}, 1e6, 0.50},
+	} {
+		if got, _ := c.pick.Dollars(c.usage, c.size); math.Abs(got-c.want) > 1e-9 {
+			t.Errorf("%s: $%v, want $%v", name, got, c.want)
+		}
 	}
 }

@@ -1,8 +1,11 @@
 package model
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"net/http"
+	"regexp"
 	"strings"
 	"time"
 
@@ -25,6 +28,42 @@ func (f *Failure) Error() string { return f.Reason }
 // Failf returns a failure with a formatted reason.
 func Failf(cause Cause, format string, args ...any) *Failure {
 	return &Failure{Cause: cause, Reason: fmt.Sprintf(format, args...)}
+}
+
+// What the service's messages say. A gateway may wrap one in words of its own.
+var (
+	saysTooLong = regexp.MustCompile(`(?i)(prompt|input) is too long|exceeds? (the )?context (limit|window)|maximum context length`)
+	saysCredits = regexp.MustCompile(`(?i)(usage credits|extra usage) (is|are) required|requires (usage credits|extra usage)`)
+	saysUnpaid  = regexp.MustCompile(`(?i)credit balance is too low|reached your specified (workspace )?API usage limits`)
+)
+
+// HTTPFailure says what an error response of the service means for the user.
+// The code and the message may be empty. A caller deals with status 401 first if
+// it can say how to sign in, and sets Until if it knows of a wait.
+func HTTPFailure(status int, code, message string) *Failure {
+	said := Phrase(cmp.Or(message, fmt.Sprint("status ", status)))
+	switch {
+	case code == "model_requires_usage_credits", code == "credits_required", saysCredits.MatchString(message):
+		return Failf(Unusable, "this model needs usage credits (%s). Add some to the account, or pick another with /model", said)
+	case code == "enforced_spend_limit_reached":
+		return Failf(Unusable, "the account's spend limit is reached (%s). Raise it in the Console", said)
+	case status == http.StatusRequestEntityTooLarge, saysTooLong.MatchString(message):
+		return Outgrown()
+	case status == http.StatusNotFound:
+		return Failf(Unusable, "the AI service does not know this model or address (%s). Pick another with /model", said)
+	case status == http.StatusUnauthorized, status == http.StatusPaymentRequired, status == http.StatusForbidden,
+		saysUnpaid.MatchString(message):
+		return Failf(Unusable, "the AI service refuses this account: %s", said)
+	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests,
+		status == http.StatusRequestTimeout, status == http.StatusConflict:
+		return Failf(Unavailable, "the AI service is busy (%s)", said)
+	}
+	return Failf(Rejected, "the AI service rejected the request: %s", said)
+}
+
+// Outgrown returns the failure whose cause is ContextFull.
+func Outgrown() *Failure {
+	return Failf(ContextFull, "the conversation has outgrown the model's context window")
 }
 
 // Phrase makes another program's words fit inside a Reason.

@@ -38,12 +38,14 @@ func (e *Estimate) line(sourceBytes int) int {
 	if sourceBytes <= chat.MaxLineBytes {
 		return sourceBytes
 	}
-	dollars, _ := e.Pick.Dollars(chat.Usage{
+	usage := chat.Usage{
 		CacheRead: tokens(contextBytes),
 		Write5m:   tokens(summaryBytes), // the line joins the context of later calls
 		Input:     tokens(taskBytes + sourceBytes),
 		Output:    tokens(summaryBytes),
-	})
+		Fast:      e.Pick.Fast,
+	}
+	dollars, _ := e.Pick.Dollars(usage, usage.Prompt())
 	e.Calls++
 	e.Dollars += dollars
 	return summaryBytes

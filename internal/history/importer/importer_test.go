@@ -198,7 +198,7 @@ func TestTheEstimateCountsLeavesMergesAndContext(t *testing.T) {
 	r.write("c.json", webChat("c", 0, slices.Repeat([]string{strings.Repeat("x", 2000)}, 7)...))
 	r.run()
 	// Seven leaves and six merges: the note and the first summary fit in one line.
-	context, _ := r.options.Compactor.Dollars(chat.Usage{CacheRead: 13 * 24_000 / 4})
+	context, _ := r.options.Compactor.Dollars(chat.Usage{CacheRead: 13 * 24_000 / 4}, 24_000/4)
 	if e := r.preview.Estimate; e.Calls != 13 || math.Abs(e.Dollars/context-4.5) > 1.5 {
 		t.Errorf("estimated %+v, of which the context is about $%f", e, context)
 	}

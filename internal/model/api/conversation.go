@@ -47,7 +47,7 @@ func (c *conversation) run(ctx context.Context) error {
 		case r.StopReason == "pause_turn" && pauses <= maxPauses:
 			input = nil
 		case r.StopReason == "model_context_window_exceeded":
-			return contextFull()
+			return model.Outgrown()
 		case len(calls) == 0 && (r.StopReason == "end_turn" || r.StopReason == "stop_sequence"):
 			c.host.Observe(model.Answered{})
 			if input = blocksOf(c.host.Steer()); len(input) == 0 {

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
@@ -22,10 +20,6 @@ var statusOfType = map[string]int{
 	"permission_error":      http.StatusForbidden,
 	"not_found_error":       http.StatusNotFound,
 	"request_too_large":     http.StatusRequestEntityTooLarge,
-}
-
-func contextFull() *model.Failure {
-	return model.Failf(model.ContextFull, "the conversation has outgrown the model's context window")
 }
 
 // classify says what an error means for the user.
@@ -50,26 +44,15 @@ func classify(err error) *model.Failure {
 	if status == http.StatusOK {
 		status = cmp.Or(statusOfType[body.Error.Type], http.StatusInternalServerError)
 	}
-	said := model.Phrase(cmp.Or(body.Error.Message, "status "+strconv.Itoa(status)))
-
-	switch {
-	case status == http.StatusUnauthorized:
+	if status == http.StatusUnauthorized {
+		said := model.Phrase(cmp.Or(body.Error.Message, "status 401"))
 		return model.Failf(model.Unusable, "the API does not accept the key (%s). Check ANTHROPIC_API_KEY", said)
-	case status == http.StatusNotFound:
-		return model.Failf(model.Unusable, "the API does not know this model or address (%s). Pick another with /model", said)
-	case body.Error.Details.Code == "enforced_spend_limit_reached":
-		return model.Failf(model.Unusable, "the key's spend limit is reached (%s). Raise it in the Console", said)
-	case status == http.StatusPaymentRequired, status == http.StatusForbidden:
-		return model.Failf(model.Unusable, "the API refuses this account: %s", said)
-	case status == http.StatusRequestEntityTooLarge, strings.HasPrefix(said, "prompt is too long"):
-		return contextFull()
-	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests,
-		status == http.StatusRequestTimeout, status == http.StatusConflict:
-		busy := model.Failf(model.Unavailable, "the AI service is busy (%s)", said)
-		busy.Until = retryAt(refusal.Response)
-		return busy
 	}
-	return model.Failf(model.Rejected, "the AI service rejected the request: %s", said)
+	failure := model.HTTPFailure(status, body.Error.Details.Code, body.Error.Message)
+	if failure.Cause == model.Unavailable {
+		failure.Until = retryAt(refusal.Response)
+	}
+	return failure
 }
 
 func retryAt(r *http.Response) time.Time {

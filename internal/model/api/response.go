@@ -140,5 +140,6 @@ func (r *response) usage() chat.Usage {
 	return chat.Usage{
 		Input: int(u.InputTokens), CacheRead: int(u.CacheReadInputTokens), Output: int(u.OutputTokens),
 		Write1h: hour, Write5m: max(int(u.CacheCreationInputTokens)-hour, 0), Searches: int(u.ServerToolUse.WebSearchRequests),
+		Fast: u.Speed == "fast",
 	}
 }

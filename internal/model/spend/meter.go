@@ -43,7 +43,7 @@ func (m metered) Converse(ctx context.Context, req model.Request, host model.Hos
 			return
 		}
 		r := record{Role: req.Role, Model: req.Pick.Model, Plan: m.onPlan, Usage: used.Usage}
-		if dollars, known := req.Pick.Dollars(used.Usage); known {
+		if dollars, known := req.Pick.Dollars(used.Usage, used.Size); known {
 			r.Dollars = &dollars
 		}
 		_ = m.write(r) // a disk that fails is reported by the log, and must not fail a reply
