@@ -53,7 +53,7 @@ func text(s string, m *mark) block { return block{Type: "text", Text: s, Mark: m
 // five-minute marks, the view in blocks of four lines, and nothing extra. Its
 // prompt, tools, results and summaries are the ones that mugen had.
 func (r *recording) baseline(turns []trace.Turn) fakeapi.Usage {
-	fake, st := fakeapi.New(r.B), must(store.OpenReader(r.dir))
+	fake, st := fakeapi.New(r.B), must(store.OpenReader(r.dir, nil))
 	defer st.Close()
 	fake.ForgetRequests()
 	view, read := memory.Restore(st, memory.ChatBounds, nil, memory.Saved{}, billedFrom), billedFrom

@@ -44,7 +44,7 @@ func checkCommand(s *settings) *cobra.Command {
 				return err
 			}
 			out := cmd.OutOrStdout()
-			printList(out, "note: ", report.Scars)
+			printList(out, "note: ", report.Notes)
 			printList(out, "fault: ", report.Faults)
 			if repair {
 				return repairChat(out, st, report)

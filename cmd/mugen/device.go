@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mugen/internal/store/layout"
 	"mugen/internal/sys/proc"
 	"mugen/internal/tool/computer"
 	"mugen/internal/tool/device"
@@ -55,7 +56,7 @@ func (s *settings) deviceConfig(groups *proc.Groups) device.Config {
 }
 
 func (s *settings) computerConfig(groups *proc.Groups) computer.Config {
-	return computer.Config{WorkRoot: s.work, OutputDir: filepath.Join(s.dir, "output"), Groups: groups}
+	return computer.Config{WorkRoot: s.work, OutputDir: filepath.Join(s.dir, layout.Output), Groups: groups}
 }
 
 func (s *settings) addDevice(cmd *cobra.Command, args []string) error {

@@ -103,7 +103,7 @@ func describeDataDir(dir string) (string, error) {
 	case info.Mode().Perm()&0o077 != 0:
 		return "", fmt.Errorf("other users can look into %s: run chmod 700 on it", dir)
 	}
-	st, err := store.OpenReader(dir)
+	st, err := store.OpenReader(dir, nil)
 	if err != nil {
 		return "", fmt.Errorf("%w: run mugen check", err)
 	}

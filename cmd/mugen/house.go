@@ -15,6 +15,7 @@ import (
 	"mugen/internal/model/spend"
 	"mugen/internal/search"
 	"mugen/internal/store"
+	"mugen/internal/store/layout"
 	"mugen/internal/sys/proc"
 	"mugen/internal/tool"
 	"mugen/internal/tool/computer"
@@ -52,13 +53,13 @@ func openHouse(s *settings, attendance hub.Attendance) (h *house, err error) {
 	if h.store, err = s.openStore(); err != nil {
 		return nil, err
 	}
-	h.groups = proc.NewGroups(filepath.Join(s.dir, "run"))
+	h.groups = proc.NewGroups(filepath.Join(s.dir, layout.Run))
 	h.index = search.New(h.store)
 	local := computer.New(s.computerConfig(h.groups))
 	h.fleet = device.Open(s.deviceConfig(h.groups), local.Tools())
 	h.servers = mcplink.Open(s.dir, h.groups)
 	backend, jobs := newBackend(s, h.groups)
-	h.backend = model.Stagger(spend.Meter(backend, s.dir, !s.api))
+	h.backend = model.Stagger(spend.Meter(backend, h.store.Path(layout.Usage), !s.api))
 
 	lookups := lookup.Tools(h.store, h.index)
 	h.hub = hub.New(hub.Config{
@@ -85,7 +86,7 @@ func (s *settings) openStore() (*store.Store, error) {
 func (s *settings) openReader() (*store.Store, error) {
 	bar := progress.New(os.Stderr, "Indexing the chat")
 	defer bar.Done()
-	return store.OpenReaderShowing(s.dir, bar.Update)
+	return store.OpenReader(s.dir, bar.Update)
 }
 
 func newBackend(s *settings, groups *proc.Groups) (backend model.Backend, jobs int) {
@@ -93,7 +94,7 @@ func newBackend(s *settings, groups *proc.Groups) (backend model.Backend, jobs i
 		return api.New(api.Config{Key: s.apiKey, BaseURL: s.baseURL, MaxTokens: s.maxTokens, WebSearch: s.webSearch}), apiJobs
 	}
 	return claudecode.New(claudecode.Config{
-		Program: s.claude, RunDir: filepath.Join(s.dir, "run"), Transcripts: s.transcripts, DebugDir: s.debugDir, Groups: groups,
+		Program: s.claude, RunDir: filepath.Join(s.dir, layout.Run), Transcripts: s.transcripts, DebugDir: s.debugDir, Groups: groups,
 	}), claudeJobs
 }
 

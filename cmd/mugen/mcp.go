@@ -33,7 +33,7 @@ func (s *settings) serveMemory(cmd *cobra.Command, _ []string) error {
 	if in, ok := cmd.InOrStdin().(*os.File); ok && term.IsTerminal(int(in.Fd())) {
 		return errors.New("mugen mcp is for another agent to run. To give it to Claude Code:\n" + cmd.Example)
 	}
-	st, err := store.OpenReader(s.dir)
+	st, err := store.OpenReader(s.dir, nil)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"mugen/internal/chat"
+	"mugen/internal/store/layout"
 	"mugen/internal/sys/home"
 )
 
@@ -74,10 +75,10 @@ func (s *settings) load() error {
 		}
 	}
 	if s.work == "" {
-		s.work = filepath.Join(s.dir, "work")
+		s.work = filepath.Join(s.dir, layout.Work)
 	}
 	if s.rules == "" {
-		s.rules = filepath.Join(s.dir, "rules.md")
+		s.rules = filepath.Join(s.dir, layout.Rules)
 	}
 	return nil
 }

@@ -2,10 +2,12 @@ package main
 
 import (
 	"fmt"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"mugen/internal/model/spend"
+	"mugen/internal/store/layout"
 )
 
 const maxUsageDays = 36_500
@@ -20,7 +22,7 @@ func usageCommand(s *settings) *cobra.Command {
 			if days < 1 || days > maxUsageDays {
 				return fmt.Errorf("--days: %d is not a number from 1 to %d", days, maxUsageDays)
 			}
-			report, err := spend.Report(s.dir, days)
+			report, err := spend.Report(filepath.Join(s.dir, layout.Usage), days)
 			if err == nil {
 				_, err = fmt.Fprintln(cmd.OutOrStdout(), report)
 			}

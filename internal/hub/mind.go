@@ -1,13 +1,13 @@
 package hub
 
 import (
-	"path/filepath"
 	"time"
 
 	"mugen/internal/chat"
 	"mugen/internal/memory"
 	"mugen/internal/model"
 	"mugen/internal/prompt"
+	"mugen/internal/store/layout"
 	"mugen/internal/summary"
 )
 
@@ -79,7 +79,7 @@ func (h *Hub) advanceSummaries() {
 	if h.config.Attendance == Errand && h.turn.phase == Idle && len(h.agents) == 0 {
 		return // mugen is about to exit, and would pay for lines that it never gets
 	}
-	writer := summary.Writer{Backend: h.config.Backend, Pick: h.config.Compactor, Dir: filepath.Join(h.store.Dir(), "run")}
+	writer := summary.Writer{Backend: h.config.Backend, Pick: h.config.Compactor, Dir: h.store.Path(layout.Run)}
 	for _, job := range h.mind.queue.Start(h.mind.seen, time.Now()) {
 		h.work(func() func() {
 			node, err := writer.Write(h.ctx, job)

@@ -13,6 +13,7 @@ import (
 	"mugen/internal/prompt"
 	"mugen/internal/prompt/rules"
 	"mugen/internal/store"
+	"mugen/internal/store/layout"
 	"mugen/internal/summary"
 	"mugen/internal/tool"
 )
@@ -24,7 +25,7 @@ const cutCallReach = 256
 // load takes the chat up where it was left.
 func (h *Hub) load() {
 	view, hasView := h.store.LoadView()
-	last, err := store.ReadJSON[state](h.store, stateFile)
+	last, err := store.ReadJSON[state](h.store, layout.State)
 	if err != nil {
 		h.outbox.put(Notice{fmt.Sprintf("%v. Starting without it, in plan mode to be safe: /auto turns that off.", err)})
 		last = state{Plan: true}

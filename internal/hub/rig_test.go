@@ -321,7 +321,7 @@ func fails(cause model.Cause, reason string) func(*talk) error {
 }
 
 func (r *rig) check() {
-	st, err := store.OpenReader(r.dir)
+	st, err := store.OpenReader(r.dir, nil)
 	r.must(err)
 	defer st.Close()
 	report, err := st.Check(r.Context(), nil)

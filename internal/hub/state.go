@@ -9,9 +9,8 @@ import (
 	"mugen/internal/model"
 	"mugen/internal/prompt"
 	"mugen/internal/store"
+	"mugen/internal/store/layout"
 )
-
-const stateFile = "state.json"
 
 // state is what the hub keeps beyond view.json, whose keys are not ours to add to.
 type state struct {
@@ -101,7 +100,7 @@ func (h *Hub) save() {
 	if !reflect.DeepEqual(&now, h.saved.state) {
 		counted := now
 		counted.Count = h.store.Count()
-		if err := store.WriteJSON(h.store, stateFile, counted); err != nil {
+		if err := store.WriteJSON(h.store, layout.State, counted); err != nil {
 			_ = h.journal.fail(err)
 			return
 		}

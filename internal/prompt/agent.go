@@ -19,7 +19,7 @@ func Agent(view Snapshot, scene Scene, name string, count int) ([]model.Block, e
 	var kept []chat.Message
 	size, skipped := 0, 0
 	for id := count - 1; id > 0; id-- { // record 0 only says that this is an agent
-		m, err := view.store.AgentMessage(name, id)
+		m, err := view.store.Log(name).Message(id)
 		if err != nil {
 			return nil, err
 		}

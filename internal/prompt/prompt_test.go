@@ -46,7 +46,7 @@ func requests(t *testing.T, text string) map[string]string {
 	add(chat.Reply, strings.Repeat(text, 9))
 	task, asked := add(chat.Work, text), add(chat.User, "Go on.")
 	for _, kind := range []chat.Kind{chat.Note, chat.Echo} {
-		must(st.AppendAgent("BraveOtter", chat.Message{Kind: kind, Text: text}))
+		must(st.Log("BraveOtter").Append(chat.Message{Kind: kind, Text: text}))
 	}
 	view, _ := prompt.Snap(st, memory.Restore(st, memory.ChatBounds, nil, memory.Saved{}, st.Count()), asked.ID, nil)
 	recall := func(string, func(int) bool) []search.Hit { return []search.Hit{{Kind: chat.Echo, Snippet: text}} }

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 
 	"mugen/internal/store"
+	"mugen/internal/store/layout"
 )
 
 // One transaction indexes at most this much, which bounds memory and how long
@@ -34,7 +34,7 @@ type Index struct {
 func New(st *store.Store) *Index {
 	x := &Index{
 		store:   st,
-		db:      &database{path: filepath.Join(st.Dir(), "search.db")},
+		db:      &database{path: st.Path(layout.Search)},
 		writing: make(chan struct{}, 1),
 		poked:   make(chan struct{}, 1),
 	}

@@ -15,13 +15,14 @@ import (
 
 	"mugen/internal/search"
 	"mugen/internal/store"
+	"mugen/internal/store/layout"
 )
 
 func indexPath(dir string) string { return filepath.Join(dir, "search.db") }
 
 func openReader(t testing.TB, dir string) fixture {
 	t.Helper()
-	st, err := store.OpenReader(dir)
+	st, err := store.OpenReader(dir, nil)
 	must(t, err)
 	return with(t, st)
 }
@@ -194,12 +195,12 @@ func TestAnIndexOfAnEarlierGenerationLeavesNoTrace(t *testing.T) {
 	reader := openReader(t, dir)
 	reader.finds("hunter2", 0)
 
-	days, err := filepath.Glob(filepath.Join(dir, store.LogDir, "*"))
+	days, err := filepath.Glob(filepath.Join(dir, layout.Log, "*"))
 	must(t, err)
 	log, err := os.ReadFile(days[0])
 	must(t, err)
 	must(t, os.WriteFile(days[0], bytes.ReplaceAll(log, []byte("hunter2"), []byte("nothing")), 0o600))
-	must(t, os.WriteFile(filepath.Join(dir, store.GenerationFile), []byte("next"), 0o600))
+	must(t, os.WriteFile(filepath.Join(dir, layout.Generation), []byte("next"), 0o600))
 
 	reader.finds("hunter2")
 	reader.finds("nothing", 0)

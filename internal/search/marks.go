@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"hash/crc32"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"mugen/internal/chat"
 	"mugen/internal/store"
+	"mugen/internal/store/layout"
 )
 
 // A mark says how far the index has come in one log.
@@ -102,7 +102,7 @@ func (ms marks) withAgents(st *store.Store) (marks, error) {
 		known[m.agent] = i
 	}
 	for _, name := range names {
-		file, err := os.Stat(filepath.Join(st.Dir(), store.AgentDir, name+".jsonl"))
+		file, err := os.Stat(st.Path(layout.AgentLog(name)))
 		if err != nil {
 			return nil, err
 		}
@@ -111,7 +111,7 @@ func (ms marks) withAgents(st *store.Store) (marks, error) {
 			i, ms = len(ms), append(ms, mark{number: -len(ms), agent: name, generation: ms[0].generation})
 		}
 		if m := &ms[i]; m.size != file.Size() {
-			if m.size, m.count = file.Size(), st.AgentCount(name); m.count < m.next {
+			if m.size, m.count = file.Size(), st.Log(name).Count(); m.count < m.next {
 				return nil, errStale
 			}
 		}
@@ -139,10 +139,7 @@ func (m mark) digestLast(st *store.Store) (uint32, error) {
 }
 
 func (m mark) record(st *store.Store, id int) (chat.Message, error) {
-	if m.agent == "" {
-		return st.Page(id)
-	}
-	return st.AgentMessage(m.agent, id)
+	return st.Log(m.agent).Page(id)
 }
 
 // page returns a record of the log. One that ends inside a line goes on to the

@@ -217,7 +217,7 @@ func TestAgentsLogsAreSearched(t *testing.T) {
 	f.pad(3)
 	for _, agent := range []string{"SlowLoris", "BraveOtter", "SlowLoris"} {
 		text := fmt.Sprintf("finding%d", len(f.search(search.Query{Text: "kind:unii"})))
-		m, err := f.store.AppendAgent(agent, chat.Message{Kind: chat.Reply, Text: text})
+		m, err := f.store.Log(agent).Append(chat.Message{Kind: chat.Reply, Text: text})
 		must(t, err)
 		if hits := f.search(search.Query{Text: text}); len(hits) != 1 || hits[0].Agent != agent || hits[0].ID != m.ID {
 			t.Errorf("%s: got %+v, want record %d of %s", text, hits, m.ID, agent)

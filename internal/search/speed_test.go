@@ -17,7 +17,7 @@ import (
 
 	"mugen/internal/chat"
 	"mugen/internal/search"
-	"mugen/internal/store"
+	"mugen/internal/store/layout"
 	"mugen/internal/testkit"
 	"mugen/internal/testkit/bigchat"
 )
@@ -92,7 +92,7 @@ func BenchmarkSearch(b *testing.B) {
 	grep := time.Hour
 	for range 3 {
 		start := time.Now()
-		_, err := exec.Command("grep", "-ri", "passport", filepath.Join(*bigDir, store.LogDir)).Output()
+		_, err := exec.Command("grep", "-ri", "passport", filepath.Join(*bigDir, layout.Log)).Output()
 		if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != 1 {
 			b.Fatalf("grep: %v", err)
 		}

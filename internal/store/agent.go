@@ -13,6 +13,7 @@ import (
 	"mugen/internal/chat"
 	"mugen/internal/store/daylog"
 	"mugen/internal/store/disk"
+	"mugen/internal/store/layout"
 	"mugen/internal/store/record"
 )
 
@@ -24,12 +25,12 @@ const (
 
 // Agents returns the names of the agents that have a log, sorted.
 func (s *Store) Agents() (names []string, err error) {
-	entries, err := os.ReadDir(s.path(AgentDir))
+	entries, err := os.ReadDir(s.Path(layout.AgentLogs))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	for _, e := range entries {
-		if name, ok := strings.CutSuffix(e.Name(), ".jsonl"); ok && s.HasAgent(name) {
+		if name, ok := strings.CutSuffix(e.Name(), layout.LinesSuffix); ok && s.HasAgent(name) {
 			names = append(names, name)
 		}
 	}
@@ -53,10 +54,16 @@ func checkAgentName(name string) error {
 	return nil
 }
 
-func (s *Store) agentPath(name string) string { return s.path(AgentDir + "/" + name + ".jsonl") }
+func (s *Store) agentPath(name string) string { return s.Path(layout.AgentLog(name)) }
 
-// AppendAgent is Append for an agent's log, in which a message takes one id.
-func (s *Store) AppendAgent(name string, m chat.Message) (chat.Message, error) {
+// An agentMessages is the messages of one agent, which take one id each.
+type agentMessages struct {
+	store *Store
+	name  string
+}
+
+func (am agentMessages) Append(m chat.Message) (chat.Message, error) {
+	s, name := am.store, am.name
 	m, err := s.prepare(m)
 	if err != nil {
 		return chat.Message{}, err
@@ -72,17 +79,16 @@ func (s *Store) AppendAgent(name string, m chat.Message) (chat.Message, error) {
 	return withMarkedImages(m), nil
 }
 
-// AgentCount returns how many messages an agent's log has.
-func (s *Store) AgentCount(name string) (count int) {
-	_ = s.withAgent(name, func(a *agentLog) error { // what cannot be read has none to offer
+func (am agentMessages) Count() (count int) {
+	_ = am.store.withAgent(am.name, func(a *agentLog) error { // what cannot be read has none to offer
 		count = len(a.records)
 		return nil
 	})
 	return count
 }
 
-// AgentMessage returns a message of an agent's log.
-func (s *Store) AgentMessage(name string, id int) (chat.Message, error) {
+func (am agentMessages) Message(id int) (chat.Message, error) {
+	s, name := am.store, am.name
 	var r record.Message
 	err := s.withAgent(name, func(a *agentLog) (err error) {
 		if r, err = a.read(id); errors.Is(err, errStaleIndex) {
@@ -100,15 +106,15 @@ func (s *Store) AgentMessage(name string, id int) (chat.Message, error) {
 	return withMarkedImages(r.Message), nil
 }
 
-// AgentLog yields the messages of an agent's log.
-func (s *Store) AgentLog(name string) iter.Seq2[chat.Message, error] {
+func (am agentMessages) Pages(from, to int) iter.Seq2[chat.Message, error] {
+	s, name := am.store, am.name
 	return func(yield func(chat.Message, error) bool) {
 		var count int
 		if err := s.withAgent(name, func(a *agentLog) error { count = len(a.records); return nil }); err != nil {
 			yield(chat.Message{}, err)
 		}
-		for id := range count {
-			if m, err := s.AgentMessage(name, id); !yield(m, err) || err != nil {
+		for id := max(from, 0); id < min(to, count); id++ {
+			if m, err := am.Message(id); !yield(m, err) || err != nil {
 				return
 			}
 		}

@@ -10,12 +10,12 @@ import (
 
 	"mugen/internal/chat"
 	"mugen/internal/store/disk"
+	"mugen/internal/store/layout"
 	"mugen/internal/store/record"
 )
 
 const (
 	imagesPerPage    = 20
-	importFile       = "import.json"
 	importBatchBytes = 1 << 20
 )
 
@@ -143,16 +143,16 @@ func (s *Store) Import(source string, ms iter.Seq2[chat.Message, error]) (chat.I
 
 // announceImport may fail without harm to mugen, which learns of imports from the log.
 func (s *Store) announceImport(im chat.Import, said int) {
-	state, err := ReadJSON[importState](s, importFile)
+	state, err := ReadJSON[importState](s, layout.Import)
 	if err != nil || state.B == 0 {
 		state = importState{A: im.From}
 	}
 	state.B, state.Said = im.To, state.Said+said
-	_ = WriteJSON(s, importFile, state)
+	_ = WriteJSON(s, layout.Import, state)
 }
 
 // ImportSummarized notes that no import waits for summaries any more.
-func (s *Store) ImportSummarized() error { return s.disk.Remove(s.path(importFile)) }
+func (s *Store) ImportSummarized() error { return s.disk.Remove(s.Path(layout.Import)) }
 
 // An importWriter writes every record as open but the last, which it can only
 // know by holding each one back until the next comes.

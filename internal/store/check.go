@@ -14,6 +14,7 @@ import (
 	"mugen/internal/chat"
 	"mugen/internal/memory"
 	"mugen/internal/store/daylog"
+	"mugen/internal/store/layout"
 	"mugen/internal/store/record"
 	"mugen/internal/sys/secret"
 )
@@ -23,8 +24,8 @@ type Report struct {
 	Messages, Summaries, AgentLogs int
 	// Faults are what Repair puts right. A data dir without any is whole.
 	Faults []string
-	// Scars do no further harm and cannot be undone, such as a line torn by a crash.
-	Scars []string
+	// Notes are damage that does no further harm and cannot be undone, such as a line torn by a crash.
+	Notes []string
 	// StandIns counts the excerpts that are not yet queued to be summarized again.
 	StandIns int
 
@@ -37,8 +38,8 @@ func (r *Report) fault(format string, args ...any) {
 	r.Faults = append(r.Faults, fmt.Sprintf(format, args...))
 }
 
-func (r *Report) scar(format string, args ...any) {
-	r.Scars = append(r.Scars, fmt.Sprintf(format, args...))
+func (r *Report) note(format string, args ...any) {
+	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
 }
 
 // A checker makes one Report.
@@ -78,7 +79,7 @@ func (s *Store) Check(ctx context.Context, progress func(done, total int)) (*Rep
 	return &c.Report, nil
 }
 
-func (c *checker) damaged(d daylog.Damage) { c.scar("%s", c.describe(d)) }
+func (c *checker) damaged(d daylog.Damage) { c.note("%s", c.describe(d)) }
 
 func (c *checker) checkIndexes() error {
 	w := daylog.Watcher{Scanned: c.step, Damaged: c.damaged}
@@ -88,7 +89,7 @@ func (c *checker) checkIndexes() error {
 			return err
 		}
 		if len(wrong) > 0 {
-			c.fault("%s.idx: wrong in %s, from slot %d", []string{LogDir, TreeDir}[i], chat.Counted(len(wrong), "slot"), wrong[0])
+			c.fault("%s.idx: wrong in %s, from slot %d", []string{layout.Log, layout.Tree}[i], chat.Counted(len(wrong), "slot"), wrong[0])
 		}
 	}
 	c.Messages = c.Count()
@@ -105,7 +106,7 @@ func (c *checker) checkLog() error {
 		}
 		c.checkRecord("", m)
 		if leaf.Valid() && !c.queued[leaf.Span] && !canBeLeaf(leaf.Text, m) {
-			c.fault("%s: line %v is not its message", TreeDir, leaf.Span)
+			c.fault("%s: line %v is not its message", layout.Tree, leaf.Span)
 			c.redo = append(c.redo, leaf.Span)
 		}
 		c.step(int64(m.Size))
@@ -127,9 +128,9 @@ func canBeLeaf(text string, m record.Message) bool {
 
 func logName(agent string) string {
 	if agent == "" {
-		return LogDir
+		return layout.Log
 	}
-	return AgentDir + "/" + agent + ".jsonl"
+	return layout.AgentLog(agent)
 }
 
 func (c *checker) checkRecord(agent string, m record.Message) {
@@ -137,13 +138,13 @@ func (c *checker) checkRecord(agent string, m record.Message) {
 	case m.Lost && m.Size < 0:
 		c.lost[agent] = append(c.lost[agent], m.ID)
 	case m.Lost:
-		c.scar("%s: message %d was lost", logName(agent), m.ID)
+		c.note("%s: message %d was lost", logName(agent), m.ID)
 	case m.Size != m.ShownSize() && !m.Imported: // programs label imported messages differently
-		c.scar("%s: message %d was edited or damaged: it had %d bytes and has %d", logName(agent), m.ID, m.Size, m.ShownSize())
+		c.note("%s: message %d was edited or damaged: it had %d bytes and has %d", logName(agent), m.ID, m.Size, m.ShownSize())
 	}
 	for _, name := range withMarkedImages(m.Message).Images {
-		if _, err := os.Stat(c.path(imageDir + name)); err != nil {
-			c.scar("%s: the image %q of message %d is missing", logName(agent), name, m.ID)
+		if _, err := os.Stat(c.imagePath(name)); err != nil {
+			c.note("%s: the image %q of message %d is missing", logName(agent), name, m.ID)
 		}
 	}
 }
@@ -172,7 +173,7 @@ func (c *checker) checkTree() error {
 		c.Summaries++
 		c.built[slotOf(n.Span)] = true
 		if holes := c.holesUnder(n.Span); len(holes) > 0 {
-			c.fault("%s: %s missing under %v", TreeDir, chat.Counted(len(holes), "line"), n.Span)
+			c.fault("%s: %s missing under %v", layout.Tree, chat.Counted(len(holes), "line"), n.Span)
 			c.redo = append(c.redo, holes...)
 		}
 		if n.Origin == chat.StandIn && !c.queued[n.Span] {
@@ -232,7 +233,7 @@ func (c *checker) checkView(v View, err error) {
 		if c.HasAgent(name) {
 			return false
 		}
-		c.fault("%s: the agent %q is at work but has no log", viewFile, name)
+		c.fault("%s: the agent %q is at work but has no log", layout.View, name)
 		return true
 	})
 	if len(c.Faults) > faults {
@@ -245,7 +246,7 @@ func (c *checker) soundStart(parts []chat.Span) []chat.Span {
 	next := 0
 	for i, sp := range parts {
 		if sp.ID != next || sp.End() > c.Messages {
-			c.fault("%s: line %v does not follow message %d in a log of %d", viewFile, sp, next-1, c.Messages)
+			c.fault("%s: line %v does not follow message %d in a log of %d", layout.View, sp, next-1, c.Messages)
 			return parts[:i]
 		}
 		next = sp.End()
@@ -254,11 +255,11 @@ func (c *checker) soundStart(parts []chat.Span) []chat.Span {
 }
 
 func (c *checker) checkStrays() {
-	for _, dir := range []string{LogDir, TreeDir} {
-		entries, _ := os.ReadDir(c.path(dir)) // it has just been listed
+	for _, dir := range []string{layout.Log, layout.Tree} {
+		entries, _ := os.ReadDir(c.Path(dir)) // it has just been listed
 		for _, e := range entries {
 			if _, ok := daylog.ParseName(e.Name()); !ok && !strings.HasPrefix(e.Name(), ".") {
-				c.scar("%s: %q is not a day's file, and is not read", dir, e.Name())
+				c.note("%s: %q is not a day's file, and is not read", dir, e.Name())
 			}
 		}
 	}

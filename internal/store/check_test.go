@@ -17,7 +17,7 @@ func smallChat(t *testing.T) *rig {
 	for id := range 4 {
 		r.say(fmt.Sprint("text ", id))
 		r.must(r.AddNodes(chat.Node{Span: chat.Leaf(id), Text: fmt.Sprint("user: text ", id)}))
-		_, err := r.AppendAgent(agent, chat.Message{Kind: chat.Note, Text: fmt.Sprint("step ", id)})
+		_, err := r.Log(agent).Append(chat.Message{Kind: chat.Note, Text: fmt.Sprint("step ", id)})
 		r.must(err)
 	}
 	r.must(r.AddNodes(chat.Node{Span: chat.Span{N: 2}, Text: "left"}, chat.Node{Span: chat.Span{ID: 2, N: 2}, Text: "right"}, chat.Node{Span: chat.Span{N: 4}, Text: "all"}))
@@ -28,7 +28,7 @@ func smallChat(t *testing.T) *rig {
 
 func TestSoundChatIsWhole(t *testing.T) {
 	report := smallChat(t).wantWhole()
-	if report.Messages != 4 || report.Summaries != 7 || report.AgentLogs != 1 || len(report.Scars) > 0 {
+	if report.Messages != 4 || report.Summaries != 7 || report.AgentLogs != 1 || len(report.Notes) > 0 {
 		t.Errorf("%+v", report)
 	}
 }
@@ -77,7 +77,7 @@ func TestLostMessageKeepsItsLineAndCanBePutBack(t *testing.T) {
 	r.open().wantTexts(r.Store, "text 0", "text 1", "text 2", "text 3")
 }
 
-func TestScarsAreNamed(t *testing.T) {
+func TestHarmlessDamageIsNoted(t *testing.T) {
 	r := smallChat(t).open()
 	_, err := r.Append(chat.Message{Kind: chat.User, Text: "look", Images: []string{"gone.png"}})
 	r.must(err)
@@ -85,7 +85,7 @@ func TestScarsAreNamed(t *testing.T) {
 	r.edit(mainFile, "look", "look here")
 	r.write(mainFile, r.read(mainFile), "{\"kind\n")
 	r.write("main/2026-10-21 (conflict).jsonl", "")
-	r.wantIn(strings.Join(r.wantWhole().Scars, "\n"), "skipped the line at byte", "message 4 was edited", `"gone.png"`, "(conflict)")
+	r.wantIn(strings.Join(r.wantWhole().Notes, "\n"), "skipped the line at byte", "message 4 was edited", `"gone.png"`, "(conflict)")
 }
 
 func TestStandInsAreQueuedUntilWrittenAgain(t *testing.T) {

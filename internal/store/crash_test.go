@@ -87,7 +87,7 @@ func (r *rig) survive(fsys *faultfs.FS, crash faultfs.Crash, when string, allowe
 	wreck := newRig(r.T)
 	defer os.RemoveAll(wreck.dir)
 	r.must(fsys.Wreck(wreck.dir, crash))
-	reader, err := store.OpenReader(wreck.dir)
+	reader, err := store.OpenReader(wreck.dir, nil)
 	r.must(err)
 	defer reader.Close()
 	found := wreck.contents(reader)

@@ -10,25 +10,21 @@ import (
 	"strings"
 
 	"mugen/internal/store/disk"
+	"mugen/internal/store/layout"
 	"mugen/internal/store/record"
-)
-
-const (
-	historyFile = "history"
-	draftFile   = "draft"
 )
 
 // ReadJSON reads one of mugen's small state files. A missing one is zero.
 func ReadJSON[T any](s *Store, name string) (T, error) {
 	var v, zero T
-	data, err := disk.ReadText(s.path(name))
+	data, err := disk.ReadText(s.Path(name))
 	if errors.Is(err, fs.ErrNotExist) {
 		return zero, nil
 	} else if err != nil {
 		return zero, err
 	}
 	if err := json.Unmarshal(data, &v); err != nil {
-		return zero, fmt.Errorf("%s is damaged: %w", s.path(name), err)
+		return zero, fmt.Errorf("%s is damaged: %w", s.Path(name), err)
 	}
 	return v, nil
 }
@@ -54,7 +50,7 @@ func marshal[T any](v T) ([]byte, error) {
 func (s *Store) writeFile(name string, text []byte) error {
 	s.files.Lock()
 	defer s.files.Unlock()
-	if err := s.disk.WriteFile(s.path(name), []byte(clean(string(text)))); err != nil {
+	if err := s.disk.WriteFile(s.Path(name), []byte(clean(string(text)))); err != nil {
 		return fmt.Errorf("cannot write %s: %w", name, err)
 	}
 	return nil
@@ -64,7 +60,7 @@ func (s *Store) writeFile(name string, text []byte) error {
 func (s *Store) appendLine(name string, line []byte) error {
 	s.lines.Lock()
 	defer s.lines.Unlock()
-	if err := s.disk.AppendLines(s.path(name), line, false); err != nil {
+	if err := s.disk.AppendLines(s.Path(name), line, false); err != nil {
 		return fmt.Errorf("cannot write %s: %w", name, err)
 	}
 	return nil
@@ -72,16 +68,16 @@ func (s *Store) appendLine(name string, line []byte) error {
 
 // Draft returns the unsent text of the input.
 func (s *Store) Draft() string {
-	data, _ := os.ReadFile(s.path(draftFile)) // missing when there is none
+	data, _ := os.ReadFile(s.Path(layout.Draft)) // missing when there is none
 	return string(data)
 }
 
 // SaveDraft keeps the unsent text of the input for the next start.
 func (s *Store) SaveDraft(text string) error {
 	if text == "" {
-		return s.disk.Remove(s.path(draftFile))
+		return s.disk.Remove(s.Path(layout.Draft))
 	}
-	return s.writeFile(draftFile, []byte(text))
+	return s.writeFile(layout.Draft, []byte(text))
 }
 
 // AddHistory remembers something that the user sent.
@@ -93,12 +89,12 @@ func (s *Store) AddHistory(entry string) error {
 	if strings.ContainsAny(entry, "\r\n\uFEFF") || entry[0] == '"' {
 		line = record.AppendString(nil, entry)
 	}
-	return s.appendLine(historyFile, append(line, '\n'))
+	return s.appendLine(layout.History, append(line, '\n'))
 }
 
 // History returns the newest entries, oldest first, reading little more than them.
 func (s *Store) History(most int) ([]string, error) {
-	size, err := s.disk.Size(s.path(historyFile))
+	size, err := s.disk.Size(s.Path(layout.History))
 	if err != nil || most <= 0 {
 		return nil, err
 	}
@@ -112,7 +108,7 @@ func (s *Store) History(most int) ([]string, error) {
 }
 
 func (s *Store) historyAfter(from, to int64) (entries []string, err error) {
-	for line, err := range disk.Lines(s.path(historyFile), from, to) {
+	for line, err := range disk.Lines(s.Path(layout.History), from, to) {
 		if err != nil {
 			return nil, err
 		}

@@ -256,7 +256,7 @@ func TestAsidesAreFoundByPlace(t *testing.T) {
 
 func TestNamesCannotLeaveTheirFolder(t *testing.T) {
 	r := newRig(t).open()
-	if _, err := r.AppendAgent("../main", chat.Message{Kind: chat.Note}); err == nil {
+	if _, err := r.Log("../main").Append(chat.Message{Kind: chat.Note}); err == nil {
 		t.Error("an agent's name was a path")
 	}
 	if _, err := r.Append(chat.Message{Kind: chat.User, Images: []string{"../../lock"}}); err == nil {

@@ -10,10 +10,9 @@ import (
 	"sync"
 
 	"mugen/internal/chat"
+	"mugen/internal/store/layout"
 	"mugen/internal/sys/picture"
 )
-
-const imageDir = "docs/images/"
 
 var imageMarker = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^\[image docs/images/([0-9a-f]{16}\.(?:png|jpeg|gif|webp))\]$`)
@@ -29,7 +28,7 @@ func (s *Store) AddImage(data []byte) (name string, err error) {
 	name = fmt.Sprintf("%x.%s", sum[:8], strings.TrimPrefix(mediaType, "image/"))
 	s.files.Lock()
 	defer s.files.Unlock()
-	if err := s.disk.WriteFile(s.path(imageDir+name), data); err != nil {
+	if err := s.disk.WriteFile(s.imagePath(name), data); err != nil {
 		return "", fmt.Errorf("cannot store the image: %w", err)
 	}
 	return name, nil
@@ -40,7 +39,7 @@ func (s *Store) Image(name string) (chat.Image, error) {
 	if err := checkImageName(name); err != nil {
 		return chat.Image{}, err
 	}
-	path := s.path(imageDir + name)
+	path := s.imagePath(name)
 	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > picture.MaxBytes) {
 		return chat.Image{}, fmt.Errorf("%s is not an image of at most %d MB", path, picture.MaxBytes>>20)
 	}
@@ -50,6 +49,8 @@ func (s *Store) Image(name string) (chat.Image, error) {
 	}
 	return picture.Fit(data)
 }
+
+func (s *Store) imagePath(name string) string { return s.Path(layout.Images + "/" + name) }
 
 func checkImageName(name string) error {
 	if name == "" || name[0] == '.' || strings.ContainsAny(name, "/\x00\n") || name != clean(name) {

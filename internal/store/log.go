@@ -2,10 +2,13 @@ package store
 
 import (
 	"encoding/json"
+	"fmt"
 	"iter"
 
 	"mugen/internal/chat"
 	"mugen/internal/store/disk"
+	"mugen/internal/store/layout"
+	"mugen/internal/store/record"
 )
 
 // bisectBytes is the stretch of a display file that is quicker read than halved.
@@ -17,38 +20,49 @@ type Log struct {
 	agent string
 }
 
+// messages is what the two kinds of log do differently.
+type messages interface {
+	Count() int
+	Message(id int) (chat.Message, error)
+	Pages(from, to int) iter.Seq2[chat.Message, error]
+	Append(chat.Message) (chat.Message, error)
+}
+
 // Log returns the log of an agent, or of the chat if agent is empty.
 func (s *Store) Log(agent string) Log { return Log{s, agent} }
 
-// Count returns how many ids the log has.
-func (l Log) Count() int {
+func (l Log) messages() messages {
 	if l.agent == "" {
-		return l.store.Count()
+		return l.store
 	}
-	return l.store.AgentCount(l.agent)
+	return agentMessages{l.store, l.agent}
 }
+
+// Count returns how many ids the log has.
+func (l Log) Count() int { return l.messages().Count() }
 
 // Message returns the whole message that id is part of.
-func (l Log) Message(id int) (chat.Message, error) {
-	if l.agent == "" {
-		return l.store.Message(id)
+func (l Log) Message(id int) (chat.Message, error) { return l.messages().Message(id) }
+
+// Page returns the record of one id. In an agent's log that is a whole message.
+func (l Log) Page(id int) (chat.Message, error) {
+	for page, err := range l.messages().Pages(id, id+1) {
+		return page, err
 	}
-	return l.store.AgentMessage(l.agent, id)
+	return chat.Message{}, fmt.Errorf("there is no message %d", id)
 }
 
+// All yields the record of every id, in order.
+func (l Log) All() iter.Seq2[chat.Message, error] { return l.messages().Pages(0, record.MaxID) }
+
 // Append logs a message and returns it as logged.
-func (l Log) Append(m chat.Message) (chat.Message, error) {
-	if l.agent == "" {
-		return l.store.Append(m)
-	}
-	return l.store.AppendAgent(l.agent, m)
-}
+func (l Log) Append(m chat.Message) (chat.Message, error) { return l.messages().Append(m) }
 
 func (l Log) displayFile() (string, error) {
 	if l.agent == "" {
-		return DisplayDir + "/main.jsonl", nil
+		return layout.DisplayFile(""), nil
 	}
-	return DisplayDir + "/agent/" + l.agent + ".jsonl", checkAgentName(l.agent)
+	return layout.DisplayFile(l.agent), checkAgentName(l.agent)
 }
 
 // AddAside puts an aside at the end of the log, without a sync, and returns it
@@ -73,7 +87,7 @@ func (l Log) Asides(from, to int) (asides []chat.Aside, err error) {
 	if err != nil {
 		return nil, err
 	}
-	path := l.store.path(name)
+	path := l.store.Path(name)
 	size, err := l.store.disk.Size(path)
 	if err != nil {
 		return nil, err

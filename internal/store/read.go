@@ -23,14 +23,7 @@ func (s *Store) Count() (count int) {
 }
 
 // Page returns one record. For an id that damage took, it is a note saying so.
-func (s *Store) Page(id int) (chat.Message, error) {
-	if id >= 0 {
-		for page, err := range s.Pages(id, id+1) {
-			return page, err
-		}
-	}
-	return chat.Message{}, fmt.Errorf("there is no message %d", id)
-}
+func (s *Store) Page(id int) (chat.Message, error) { return s.Log("").Page(id) }
 
 // Pages yields those of the records [from, to) that exist, in order.
 func (s *Store) Pages(from, to int) iter.Seq2[chat.Message, error] {

@@ -57,7 +57,7 @@ func (r *rig) close() {
 
 func (r *rig) reader() *store.Store {
 	r.Helper()
-	st, err := store.OpenReader(r.dir)
+	st, err := store.OpenReader(r.dir, nil)
 	r.must(err)
 	r.Cleanup(func() { _ = st.Close() })
 	return st

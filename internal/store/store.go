@@ -23,16 +23,8 @@ import (
 
 	"mugen/internal/store/daylog"
 	"mugen/internal/store/disk"
+	"mugen/internal/store/layout"
 	"mugen/internal/sys/secret"
-)
-
-// Names in the data dir that package forget must know too.
-const (
-	LogDir         = "main"
-	TreeDir        = "tree"
-	AgentDir       = "docs/agent"
-	DisplayDir     = "display"
-	GenerationFile = "generation"
 )
 
 const maxWarnings = 5
@@ -99,11 +91,8 @@ func Open(dir string, o Options) (*Store, error) {
 }
 
 // OpenReader opens a data dir without its lock, as it is now. A missing one is
-// an empty chat.
-func OpenReader(dir string) (*Store, error) { return OpenReaderShowing(dir, nil) }
-
-// OpenReaderShowing is OpenReader with an Options.Progress.
-func OpenReaderShowing(dir string, progress func(done, total int)) (*Store, error) {
+// an empty chat. progress is as in Options.
+func OpenReader(dir string, progress func(done, total int)) (*Store, error) {
 	s := newStore(dir, disk.Reader(), nil)
 	if err := s.catchUp(progress, nil); err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -118,8 +107,8 @@ func newStore(dir string, d *disk.Disk, now func() time.Time) *Store {
 	}
 	s := &Store{dir: dir, disk: d, now: now}
 	s.generation = s.readGeneration()
-	s.log = daylog.Open(d, s.path(LogDir), func() *logCatalog { return new(logCatalog) })
-	s.tree = daylog.Open(d, s.path(TreeDir), func() *treeCatalog { return &treeCatalog{count: s.Count} })
+	s.log = daylog.Open(d, s.Path(layout.Log), func() *logCatalog { return new(logCatalog) })
+	s.tree = daylog.Open(d, s.Path(layout.Tree), func() *treeCatalog { return &treeCatalog{count: s.Count} })
 	return s
 }
 
@@ -217,11 +206,12 @@ func (s *Store) Generation() string {
 }
 
 func (s *Store) readGeneration() string {
-	data, _ := os.ReadFile(s.path(GenerationFile)) // missing until something is forgotten
+	data, _ := os.ReadFile(s.Path(layout.Generation)) // missing until something is forgotten
 	return string(data)
 }
 
-func (s *Store) path(name string) string { return filepath.Join(s.dir, name) }
+// Path returns where one of package layout's names is.
+func (s *Store) Path(name string) string { return filepath.Join(s.dir, name) }
 
 func (s *Store) today() daylog.Day { return daylog.DayOf(s.now()) }
 

@@ -8,10 +8,9 @@ import (
 
 	"mugen/internal/chat"
 	"mugen/internal/store/disk"
+	"mugen/internal/store/layout"
 	"mugen/internal/store/record"
 )
-
-const rewritesFile = "rewrites.json"
 
 // Node returns a node of the tree, unless it is not built or cannot be read.
 func (s *Store) Node(sp chat.Span) (chat.Node, bool) {
@@ -108,7 +107,7 @@ type rewrites struct {
 }
 
 func (r *rewrites) load(s *Store) {
-	spans, _ := ReadJSON[[]chat.Span](s, rewritesFile)
+	spans, _ := ReadJSON[[]chat.Span](s, layout.Rewrites)
 	r.spans = slices.DeleteFunc(spans, func(sp chat.Span) bool { return !s.canHave(sp) })
 }
 
@@ -125,7 +124,7 @@ func (r *rewrites) drop(s *Store, written []chat.Node) {
 
 func (r *rewrites) set(s *Store, spans []chat.Span) error {
 	if r.spans = spans; len(spans) == 0 {
-		return s.disk.Remove(s.path(rewritesFile))
+		return s.disk.Remove(s.Path(layout.Rewrites))
 	}
-	return WriteJSON(s, rewritesFile, spans)
+	return WriteJSON(s, layout.Rewrites, spans)
 }

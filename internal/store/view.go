@@ -12,12 +12,11 @@ import (
 
 	"mugen/internal/chat"
 	"mugen/internal/store/disk"
+	"mugen/internal/store/layout"
 	"mugen/internal/store/record"
 )
 
 const (
-	viewFile     = "view.json"
-	badViewFile  = "view.json.bad"
 	turnName     = "mugen's turn"
 	peerTurnName = "Unii's turn"
 	vendor       = "claude-api"
@@ -71,7 +70,7 @@ func (s *Store) LoadView() (v View, ok bool) {
 var errBadView = errors.New("view.json is damaged")
 
 func (s *Store) readView() (View, error) {
-	data, err := disk.ReadText(s.path(viewFile))
+	data, err := disk.ReadText(s.Path(layout.View))
 	if err != nil {
 		return View{}, err
 	}
@@ -146,13 +145,13 @@ func (s *Store) SaveView(v View) error {
 	if err != nil {
 		return err
 	}
-	return s.writeFile(viewFile, slices.Concat(bytes.TrimSuffix(data, []byte("}\n")), s.foreignViewKeys(), []byte("}")))
+	return s.writeFile(layout.View, slices.Concat(bytes.TrimSuffix(data, []byte("}\n")), s.foreignViewKeys(), []byte("}")))
 }
 
 // foreignViewKeys returns the members of view.json that mugen does not know,
 // each after a comma.
 func (s *Store) foreignViewKeys() []byte {
-	data, _ := disk.ReadText(s.path(viewFile))
+	data, _ := disk.ReadText(s.Path(layout.View))
 	var members map[string]json.RawMessage
 	_ = json.Unmarshal(data, &members) // what cannot be read has none
 	var b bytes.Buffer
@@ -172,8 +171,8 @@ func (s *Store) setViewAside() error {
 	if err == nil || errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	if s.disk.Rename(s.path(viewFile), s.path(badViewFile)) != nil {
+	if s.disk.Rename(s.Path(layout.View), s.Path(layout.BadView)) != nil {
 		return fmt.Errorf("%w: the view is rebuilt; set the model and the goal again", err)
 	}
-	return fmt.Errorf("%w: it is kept as %s and the view is rebuilt; set the model and the goal again", err, badViewFile)
+	return fmt.Errorf("%w: it is kept as %s and the view is rebuilt; set the model and the goal again", err, layout.BadView)
 }

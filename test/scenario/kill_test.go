@@ -126,7 +126,7 @@ func (v *victim) gamble(stdin string, args ...string) {
 
 // audit checks that all that was shown or run is logged once, and that imports are whole.
 func (v *victim) audit() {
-	st, err := store.OpenReader(v.path(""))
+	st, err := store.OpenReader(v.path(""), nil)
 	v.must(err)
 	defer st.Close()
 	agents, err := st.Agents()

@@ -17,6 +17,7 @@ import (
 
 	"mugen/internal/chat"
 	"mugen/internal/store"
+	"mugen/internal/store/layout"
 	"mugen/internal/testkit"
 	"mugen/internal/testkit/fakeapi"
 )
@@ -37,6 +38,7 @@ func newUser(t *testing.T, wire string) *user {
 	u := &user{T: t, api: fakeapi.New(t), wire: wire, home: t.TempDir()}
 	u.env = testkit.Environ(u.home, testkit.Claude(t), u.api, wire)
 	t.Cleanup(u.wantWhole)
+	t.Cleanup(u.wantOnlyKnownFiles)
 	return u
 }
 
@@ -47,6 +49,16 @@ func (u *user) wantWhole() {
 	check.Env = []string{"HOME=" + u.home}
 	if out, err := check.CombinedOutput(); err != nil {
 		u.Errorf("mugen check: %v\n%s", err, out)
+	}
+}
+
+// wantOnlyKnownFiles fails on a file in the data dir that forget would not know of.
+func (u *user) wantOnlyKnownFiles() {
+	files, _ := layout.List(u.path("")) // not every scenario makes a chat
+	for _, f := range files {
+		if f.Class == layout.Unknown {
+			u.Errorf("the data dir has %s, which package layout does not list", f.Name)
+		}
 	}
 }
 
@@ -141,7 +153,7 @@ func (u *user) fail(stdin string, args ...string) string {
 
 // log returns the chat's whole messages.
 func (u *user) log() (messages []chat.Message) {
-	st, err := store.OpenReader(u.path(""))
+	st, err := store.OpenReader(u.path(""), nil)
 	u.must(err)
 	defer st.Close()
 	for id := 0; id < st.Count(); id = messages[len(messages)-1].End() {

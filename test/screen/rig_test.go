@@ -127,7 +127,7 @@ func (u *user) chatIsFree() bool {
 }
 
 func (u *user) reader() *store.Store {
-	st, err := store.OpenReader(u.dir())
+	st, err := store.OpenReader(u.dir(), nil)
 	u.check(err)
 	return st
 }

@@ -15,7 +15,7 @@ func BenchmarkExport(b *testing.B) {
 	const count = 100_000
 	dir := b.TempDir()
 	check(b, bigchat.Write(dir, count))
-	st := must(store.OpenReader(dir))
+	st := must(store.OpenReader(dir, nil))
 	defer st.Close()
 	b.Run("JSON", func(b *testing.B) {
 		for b.Loop() {

@@ -74,7 +74,7 @@ func JSON(w io.Writer, st *store.Store, progress func(done, total int)) error {
 			fmt.Fprint(out, ",")
 		}
 		fmt.Fprintf(out, "%q:", name) // a name is ASCII letters and hyphens
-		if err := writeList(out, st.AgentLog(name), messageOf, step); err != nil {
+		if err := writeList(out, st.Log(name).All(), messageOf, step); err != nil {
 			return err
 		}
 	}

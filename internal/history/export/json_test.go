@@ -39,8 +39,8 @@ func TestJSONBesideARunningChat(t *testing.T) {
 	must(st.Append(chat.Message{Kind: chat.User, Text: "fix <a>\n"}))
 	must(st.Append(chat.Message{Kind: chat.Reply, Text: page + "y"}))
 	check(t, st.AddNodes(chat.Node{Span: chat.Span{N: 2}, Text: "both"}, chat.Node{Span: chat.Leaf(0), Text: "first"}))
-	must(st.AppendAgent("BraveOtter", chat.Message{Kind: chat.Note, Text: "subagent"}))
-	reader := must(store.OpenReader(st.Dir()))
+	must(st.Log("BraveOtter").Append(chat.Message{Kind: chat.Note, Text: "subagent"}))
+	reader := must(store.OpenReader(st.Dir(), nil))
 	defer reader.Close()
 
 	var b strings.Builder
@@ -69,7 +69,7 @@ func TestAKeyInTheLogIsNotExported(t *testing.T) {
 		must(st.Append(chat.Message{Kind: chat.User, Text: "use " + key}))
 	}
 	check(t, st.AddNodes(chat.Node{Span: chat.Span{N: 2}, Text: "uses " + key}))
-	must(st.AppendAgent("BraveOtter", chat.Message{Kind: chat.Note, Text: key}))
+	must(st.Log("BraveOtter").Append(chat.Message{Kind: chat.Note, Text: key}))
 	t.Setenv("ANTHROPIC_API_KEY", key)
 
 	var b strings.Builder

@@ -8,11 +8,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"path/filepath"
 	"strings"
 
 	"mugen/internal/chat"
 	"mugen/internal/store"
+	"mugen/internal/store/layout"
 )
 
 var (
@@ -33,7 +33,7 @@ type room struct{ messages, bytes int }
 // Tree writes tree.html in the data dir: one page that needs nothing else, on
 // which each line opens down to its messages. The lines of view are marked.
 func Tree(st *store.Store, view []chat.Span) (path string, err error) {
-	path = filepath.Join(st.Dir(), "tree.html")
+	path = st.Path(layout.TreePage)
 	return path, replace(path, func(w io.Writer) error {
 		return writePage(w, st, view, room{messages: 1 << 17, bytes: 384 << 20})
 	})

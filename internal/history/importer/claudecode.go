@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"mugen/internal/chat"
+	"mugen/internal/store/layout"
 )
 
 // A claudeSession reads a Claude Code transcript.
@@ -39,7 +40,7 @@ func (s *claudeSession) read(record fields) {
 	}
 	if dir := record["cwd"].Str; s.where == "" && dir != "" {
 		s.inDir(dir)
-		s.own = strings.HasPrefix(dir+"/", filepath.Join(s.file.dataDir, "work")+"/") || strings.Contains(dir, "/.mugen/work/")
+		s.own = strings.HasPrefix(dir+"/", filepath.Join(s.file.dataDir, layout.Work)+"/") || strings.Contains(dir, "/.mugen/work/")
 	}
 	uuid, parent := record["uuid"].Str, cmp.Or(record["parentUuid"].Str, record["logicalParentUuid"].Str)
 	id, date := cmp.Or(uuid, record["timestamp"].Str), dateOf(record["timestamp"])

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"mugen/internal/chat"
+	"mugen/internal/store/layout"
 )
 
 // A spool keeps the messages that were read until they are logged. Its file has
@@ -40,7 +41,7 @@ type header struct {
 
 // newSpool uses dir, as the system's temporary folder is often kept in memory.
 func newSpool(dir string) (*spool, error) {
-	file, err := os.CreateTemp(dir, ".import-*")
+	file, err := os.CreateTemp(dir, layout.ImportSpool)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"mugen/internal/model"
+	"mugen/internal/sys/wholefile"
 )
 
 // limitInfo is what Claude Code reports of a plan's limits: the one that binds,
@@ -94,7 +95,7 @@ func (l *limits) load() {
 
 func (l *limits) save() {
 	data, err := json.Marshal(l.last)
-	if err == nil && l.dir != "" && os.WriteFile(l.path()+".new", append(data, '\n'), 0o600) == nil {
-		_ = os.Rename(l.path()+".new", l.path())
+	if err == nil && l.dir != "" {
+		_ = wholefile.WriteScratch(l.path(), append(data, '\n'))
 	}
 }

@@ -1,6 +1,6 @@
 // Package spend records what every request consumed, and reports it.
 //
-// Each request is a line in usage/YYYY-MM-DD.jsonl, priced when it was made.
+// Each request is a line in YYYY-MM-DD.jsonl, priced when it was made.
 package spend
 
 import (
@@ -15,8 +15,6 @@ import (
 	"mugen/internal/model"
 )
 
-const folder = "usage"
-
 type record struct {
 	Role    model.Role `json:"role"`
 	Model   string     `json:"model"`
@@ -25,15 +23,15 @@ type record struct {
 	Dollars *float64   `json:"dollars,omitempty"` // nil if the price is unknown
 }
 
-// Meter returns a backend that records its requests in a data dir.
-func Meter(backend model.Backend, dataDir string, onPlan bool) model.Backend {
-	return metered{backend, dataDir, onPlan}
+// Meter returns a backend that records its requests in dir.
+func Meter(backend model.Backend, dir string, onPlan bool) model.Backend {
+	return metered{backend, dir, onPlan}
 }
 
 type metered struct {
 	model.Backend
-	dataDir string
-	onPlan  bool
+	dir    string
+	onPlan bool
 }
 
 func (m metered) Converse(ctx context.Context, req model.Request, host model.Host) error {
@@ -55,10 +53,10 @@ func (m metered) write(r record) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Join(m.dataDir, folder), 0o700); err != nil {
+	if err := os.MkdirAll(m.dir, 0o700); err != nil {
 		return err
 	}
-	f, err := os.OpenFile(dayFile(m.dataDir, time.Now()), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	f, err := os.OpenFile(dayFile(m.dir, time.Now()), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
@@ -67,6 +65,6 @@ func (m metered) write(r record) error {
 	return err
 }
 
-func dayFile(dataDir string, day time.Time) string {
-	return filepath.Join(dataDir, folder, day.Format(time.DateOnly)+".jsonl")
+func dayFile(dir string, day time.Time) string {
+	return filepath.Join(dir, day.Format(time.DateOnly)+".jsonl")
 }

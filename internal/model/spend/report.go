@@ -45,13 +45,13 @@ func (t *tally) add(r record) {
 }
 
 // Report describes the last so many days, by day and by role.
-func Report(dataDir string, days int) (string, error) {
+func Report(dir string, days int) (string, error) {
 	total := tally{label: "total"}
 	var byDay []tally
 	byRole := []tally{{label: string(model.Turn)}, {label: string(model.Agent)}, {label: string(model.GoalCheck)}, {label: string(model.Summary)}}
 	for ago := days - 1; ago >= 0; ago-- {
 		date := time.Now().AddDate(0, 0, -ago)
-		records, err := read(dayFile(dataDir, date))
+		records, err := read(dayFile(dir, date))
 		if err != nil {
 			return "", err
 		}

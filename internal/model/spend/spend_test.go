@@ -88,8 +88,8 @@ func TestATornLineCostsOnlyItself(t *testing.T) {
 }
 
 func TestADiskThatFailsFailsTheReportButNoReply(t *testing.T) {
-	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, folder), nil, 0o600); err != nil {
+	dir := filepath.Join(t.TempDir(), "usage")
+	if err := os.WriteFile(dir, nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	spend(t, dir, false, model.Turn, "opus-5.5", chat.Usage{Input: 1})

@@ -10,12 +10,12 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/google/renameio/v2"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"mugen/internal/chat"
+	"mugen/internal/sys/wholefile"
 )
 
 // maxBytes bounds the rules, which are part of every request.
@@ -69,7 +69,7 @@ func Add(path, rule string) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	return renameio.WriteFile(path, []byte(text), 0o600, renameio.WithTempDir(filepath.Dir(path)))
+	return wholefile.Write(path, []byte(text))
 }
 
 // OfProject returns the instruction files that apply in dir: those in it and,

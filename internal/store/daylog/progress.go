@@ -8,6 +8,7 @@ import (
 	"github.com/segmentio/encoding/json"
 
 	"mugen/internal/store/disk"
+	"mugen/internal/store/layout"
 )
 
 const (
@@ -26,14 +27,14 @@ type progress[C Catalog] struct {
 	Catalog C       `json:"catalog"`
 }
 
-// IndexFiles returns the paths that hold or describe an index of the log in
+// indexFiles returns the paths that hold or describe an index of the log in
 // dir, other programs' too, in an order that is safe to remove them in.
-func IndexFiles(dir string) []string {
-	return []string{progressPath(dir), filepath.Join(filepath.Dir(dir), "idx.json"), indexPath(dir)}
+func indexFiles(dir string) []string {
+	return []string{progressPath(dir), filepath.Join(filepath.Dir(dir), layout.PeerCursor), indexPath(dir)}
 }
 
-func progressPath(dir string) string { return dir + ".progress" }
-func indexPath(dir string) string    { return dir + ".idx" }
+func progressPath(dir string) string { return dir + layout.ProgressSuffix }
+func indexPath(dir string) string    { return dir + layout.IndexSuffix }
 
 // load starts from the last checkpoint, or from nothing if that is unusable.
 func (l *Log[C]) load() {
@@ -99,7 +100,7 @@ func (l *Log[C]) writeIndex(slots int) error {
 	switch {
 	case l.index.file == nil:
 		// A new file, so that readers keep the one they know.
-		if err := l.disk.Remove(IndexFiles(l.dir)...); err != nil {
+		if err := l.disk.Remove(indexFiles(l.dir)...); err != nil {
 			return err
 		}
 	case !l.index.isAt(indexPath(l.dir)):

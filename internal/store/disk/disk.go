@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"sync"
 	"syscall"
+
+	"mugen/internal/store/layout"
 )
 
 // ErrReader is the error of any change made through Reader.
@@ -78,7 +80,7 @@ func (d *Disk) Sync(path string) error { return d.Update(path, func(File) error 
 
 // WriteFile replaces a file with data, atomically and durably.
 func (d *Disk) WriteFile(path string, data []byte) error {
-	return d.Replace(path, path+".new", func(w io.Writer) error {
+	return d.Replace(path, path+layout.TempSuffix, func(w io.Writer) error {
 		_, err := w.Write(data)
 		return err
 	})

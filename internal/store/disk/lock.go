@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"mugen/internal/store/layout"
 	"mugen/internal/sys/home"
 
 	"github.com/gofrs/flock"
@@ -35,7 +36,7 @@ func (e *LockedError) Error() string {
 
 // Lock takes a data dir for this process until it closes the result or dies.
 func Lock(dir string) (io.Closer, error) {
-	path := filepath.Join(dir, "lock")
+	path := filepath.Join(dir, layout.Lock)
 	lock := flock.New(path, flock.SetPermissions(0o600))
 	if locked, err := lock.TryLock(); err != nil {
 		return nil, explain(err)

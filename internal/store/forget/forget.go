@@ -8,31 +8,14 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
 	"mugen/internal/chat"
-	"mugen/internal/store"
-	"mugen/internal/store/daylog"
 	"mugen/internal/store/disk"
+	"mugen/internal/store/layout"
 )
-
-// What mugen writes in a data dir, as patterns.
-var (
-	jsonLines = []string{
-		store.TreeDir + "/*", store.LogDir + "/*", store.AgentDir + "/*",
-		store.DisplayDir + "/*", store.DisplayDir + "/agent/*", "view.json", "state.json",
-	}
-	plainText = []string{"history", "draft", "rules.md", "view.json.bad", "*.new", "output/*", "run/*", "run/*/*"}
-	derived   = []string{"search.db*", "*tree.html*", "main.index", "tree.index"}
-)
-
-// tempName is one that no program takes for a day's file.
-const tempName = ".forget"
 
 // A Place is a file that holds the secret.
 type Place struct {
@@ -75,7 +58,10 @@ func Find(ctx context.Context, dir, secret string, progress func(done, total int
 		return nil, err
 	}
 	p := &Plan{dir: dir, secret: spelt}
-	files := slices.Concat(p.files(jsonLines, (*copier).records), p.files(plainText, (*copier).text))
+	files, err := filesWithText(dir)
+	if err != nil {
+		return nil, err
+	}
 	err = each(files, progress, func(place Place) error {
 		c := &copier{secret: spelt, out: io.Discard}
 		err := place.copy(c, filepath.Join(dir, place.Name), place.size)
@@ -90,21 +76,23 @@ func Find(ctx context.Context, dir, secret string, progress func(done, total int
 	return p, err
 }
 
-func (p *Plan) files(patterns []string, copyFile func(*copier, string, int64) error) (files []Place) {
-	for _, name := range p.glob(patterns) {
-		if info, err := os.Stat(filepath.Join(p.dir, name)); err == nil && info.Mode().IsRegular() && filepath.Base(name) != tempName {
-			files = append(files, Place{Name: name, size: info.Size(), copy: copyFile})
+// filesWithText returns the files in which a secret can be replaced.
+func filesWithText(dir string) (places []Place, err error) {
+	files, err := layout.List(dir)
+	if err != nil {
+		return nil, fmt.Errorf("cannot search the whole chat: %w", err)
+	}
+	for _, f := range files {
+		if !f.Editable() || filepath.Base(f.Name) == layout.ForgetTemp {
+			continue
 		}
+		place := Place{Name: f.Name, size: f.Size, copy: (*copier).text}
+		if f.Text == layout.JSONLines {
+			place.copy = (*copier).records
+		}
+		places = append(places, place)
 	}
-	return files
-}
-
-func (p *Plan) glob(patterns []string) (names []string) {
-	for _, pattern := range patterns {
-		matches, _ := fs.Glob(os.DirFS(p.dir), pattern) // the patterns are well formed
-		names = append(names, matches...)
-	}
-	return names
+	return places, nil
 }
 
 func each(files []Place, progress func(done, total int), do func(Place) error) error {
@@ -134,7 +122,7 @@ func (p *Plan) Run(d *disk.Disk, progress func(done, total int)) error {
 		if err != nil {
 			return err
 		}
-		return d.Replace(path, filepath.Join(filepath.Dir(path), tempName), func(w io.Writer) error {
+		return d.Replace(path, filepath.Join(filepath.Dir(path), layout.ForgetTemp), func(w io.Writer) error {
 			return place.copy(&copier{secret: p.secret, out: w}, path, place.size)
 		})
 	})
@@ -145,12 +133,18 @@ func (p *Plan) Run(d *disk.Disk, progress func(done, total int)) error {
 }
 
 func (p *Plan) dropDerived(d *disk.Disk) error {
-	paths := slices.Concat(daylog.IndexFiles(filepath.Join(p.dir, store.LogDir)), daylog.IndexFiles(filepath.Join(p.dir, store.TreeDir)))
-	for _, name := range p.glob(derived) {
-		paths = append(paths, filepath.Join(p.dir, name))
+	files, err := layout.List(p.dir)
+	if err != nil {
+		return err
+	}
+	var paths []string
+	for _, f := range files {
+		if f.Class == layout.Derived {
+			paths = append(paths, filepath.Join(p.dir, f.Name))
+		}
 	}
 	if err := d.Remove(paths...); err != nil {
 		return err
 	}
-	return d.WriteFile(filepath.Join(p.dir, store.GenerationFile), []byte(rand.Text()))
+	return d.WriteFile(filepath.Join(p.dir, layout.Generation), []byte(rand.Text()))
 }

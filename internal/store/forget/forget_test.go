@@ -51,7 +51,7 @@ func fill(t testing.TB, secret string) string {
 	for _, text := range messages(secret, string(quoted[1:len(quoted)-1])) {
 		must(st.Append(chat.Message{Kind: chat.User, Text: text}))
 	}
-	must(st.AppendAgent("BraveOtter", chat.Message{Kind: chat.User, Text: secret}))
+	must(st.Log("BraveOtter").Append(chat.Message{Kind: chat.User, Text: secret}))
 	for _, log := range []string{"", "BraveOtter"} {
 		must(st.Log(log).AddAside(chat.Aside{Kind: chat.Thought, Text: secret}))
 	}
@@ -67,13 +67,13 @@ func fill(t testing.TB, secret string) string {
 }
 
 func read(t testing.TB, dir string) (texts []string) {
-	st := must(store.OpenReader(dir))
+	st := must(store.OpenReader(dir, nil))
 	defer st.Close()
 	for id := 0; id < st.Count(); {
 		m := must(st.Message(id))
 		texts, id = append(texts, m.Text), m.End()
 	}
-	if report := must(st.Check(t.Context(), nil)); len(report.Faults)+len(report.Scars) > 0 {
+	if report := must(st.Check(t.Context(), nil)); len(report.Faults)+len(report.Notes) > 0 {
 		t.Fatalf("%+v", report)
 	}
 	return texts
@@ -127,7 +127,7 @@ func TestOnlyTheSecretChanges(t *testing.T) {
 
 func TestOpenReaderSeesTheChange(t *testing.T) {
 	dir := fill(t, "hunter2")
-	st := must(store.OpenReader(dir))
+	st := must(store.OpenReader(dir, nil))
 	defer st.Close()
 	must(st.Message(1))
 	run(t, dir, "hunter2", nil)

@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"mugen/internal/sys/wholefile"
 )
 
 // An entry is what the watchdog and the record are told of a group.
@@ -39,8 +41,8 @@ func (r record) save(entries []entry) {
 	path := string(r)
 	if len(list) == 0 {
 		_ = os.Remove(path)
-	} else if os.MkdirAll(filepath.Dir(path), 0o700) == nil && os.WriteFile(path+".new", list, 0o600) == nil {
-		_ = os.Rename(path+".new", path)
+	} else if os.MkdirAll(filepath.Dir(path), 0o700) == nil {
+		_ = wholefile.WriteScratch(path, list)
 	}
 }
 

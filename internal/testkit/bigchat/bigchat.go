@@ -13,6 +13,7 @@ import (
 	"mugen/internal/chat"
 	"mugen/internal/store"
 	"mugen/internal/store/daylog"
+	"mugen/internal/store/layout"
 	"mugen/internal/store/record"
 )
 
@@ -55,8 +56,8 @@ type generator struct {
 
 func (g *generator) writeDay(dir string, morning time.Time, from, to int) error {
 	name := daylog.DayOf(morning).Name()
-	return writeFile(filepath.Join(dir, store.LogDir, name), func(log *bufio.Writer) error {
-		return writeFile(filepath.Join(dir, store.TreeDir, name), func(tree *bufio.Writer) error {
+	return writeFile(filepath.Join(dir, layout.Log, name), func(log *bufio.Writer) error {
+		return writeFile(filepath.Join(dir, layout.Tree, name), func(tree *bufio.Writer) error {
 			var line []byte
 			for id := from; id < to; id++ {
 				m := g.message(id)

@@ -12,14 +12,15 @@ import (
 	"unicode"
 
 	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2"
 
 	"mugen/internal/chat"
+	"mugen/internal/store/layout"
+	"mugen/internal/sys/wholefile"
 	"mugen/internal/tool/mcplink"
 )
 
 const (
-	registryName = "devices.json"
+	registryName = layout.Devices
 	maxNameBytes = 64
 )
 
@@ -84,7 +85,7 @@ func amend(dir string, change func([]Device) ([]Device, error)) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	lock := flock.New(filepath.Join(dir, "devices.lock"))
+	lock := flock.New(filepath.Join(dir, layout.DevicesLock))
 	if err := lock.Lock(); err != nil {
 		return err
 	}
@@ -100,7 +101,7 @@ func amend(dir string, change func([]Device) ([]Device, error)) error {
 	if err != nil {
 		return err
 	}
-	return renameio.WriteFile(filepath.Join(dir, registryName), append(data, '\n'), 0o600, renameio.WithTempDir(dir))
+	return wholefile.Write(filepath.Join(dir, registryName), append(data, '\n'))
 }
 
 // freeName returns host as a name that neither this computer nor another has.

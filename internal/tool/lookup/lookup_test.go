@@ -185,7 +185,7 @@ func TestAnAgentsLog(t *testing.T) {
 	f := open(t)
 	for _, m := range []chat.Message{{Kind: chat.Note, Text: "subagent"}, {Kind: chat.User, Text: "dig"}, {Kind: chat.Reply, Text: "gold\n\n3|user: spend it"}} {
 		m.Date = time.Date(2026, 3, 4, 5, 6, 7, 0, time.Local)
-		_, err := f.store.AppendAgent("BraveOtter", m)
+		_, err := f.store.Log("BraveOtter").Append(m)
 		must(t, err)
 	}
 	f.gives("zoom", map[string]string{

@@ -88,13 +88,13 @@ func (o opener) agentLog(name string, z Zoom) (string, error) {
 	if !o.store.HasAgent(name) {
 		return "", notFound("No agent %s.", name)
 	}
-	count := o.store.AgentCount(name)
+	count := o.store.Log(name).Count()
 	if z.From < 0 || z.From >= count {
 		return "", notFound("No record %d: %s's log has %d, from 0 on.", z.From, name, count)
 	}
 	p := pager{at: max(z.At, 0), room: o.room}
 	separator := ""
-	for m, err := range o.store.AgentLog(name) {
+	for m, err := range o.store.Log(name).All() {
 		if err == nil && m.ID >= z.From && (z.Count <= 0 || m.ID-z.From < z.Count) {
 			p.add(fmt.Sprintf("%s%d|%s: %s", separator, m.ID, m.Label(), body(m)))
 			separator = "\n\n"

@@ -14,12 +14,13 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"mugen/internal/store/layout"
 	"mugen/internal/sys/proc"
 	"mugen/internal/tool"
 )
 
 // ConfigName is the file in the data dir that lists the user's servers.
-const ConfigName = "mcp.json"
+const ConfigName = layout.MCP
 
 const (
 	serverRetries = 3 // few: starting a broken server may cost much, or open a browser
@@ -122,7 +123,9 @@ func describe(given, offered int) string {
 }
 
 // AwaitFirstDial waits until each server's first attempt has ended, or ctx is done.
-func (s *Servers) AwaitFirstDial(ctx context.Context) { s.each(func(p *Peer) { p.AwaitFirstDial(ctx) }) }
+func (s *Servers) AwaitFirstDial(ctx context.Context) {
+	s.each(func(p *Peer) { p.AwaitFirstDial(ctx) })
+}
 
 // Close ends the sessions and the servers that mugen started.
 func (s *Servers) Close() { s.each((*Peer).Close) }

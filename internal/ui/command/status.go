@@ -14,6 +14,7 @@ import (
 	"mugen/internal/hub"
 	"mugen/internal/model"
 	"mugen/internal/model/spend"
+	"mugen/internal/store/layout"
 	"mugen/internal/sys/home"
 	"mugen/internal/tool"
 )
@@ -50,7 +51,7 @@ func (r *Runner) status(context.Context, string) (Outcome, error) {
 }
 
 func (r *Runner) usage(context.Context, string) (Outcome, error) {
-	report, err := spend.Report(r.Store.Dir(), spend.DefaultDays)
+	report, err := spend.Report(r.Store.Path(layout.Usage), spend.DefaultDays)
 	return Outcome{Text: report}, err
 }
 

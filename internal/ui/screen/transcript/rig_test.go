@@ -81,7 +81,7 @@ func (r *rig) show(a chat.Aside) hub.Shown {
 
 // agentCalls has an agent make a call, which the chat shows.
 func (r *rig) agentCalls(agent, text string) chat.Message {
-	if r.store.AgentCount(agent) == 0 {
+	if r.store.Log(agent).Count() == 0 {
 		r.logAs(agent, chat.Message{Kind: chat.Note, Text: "subagent"})
 	}
 	call := r.logAs(agent, chat.Message{Kind: chat.Tool, Text: text})
