@@ -9,9 +9,9 @@ import (
 	"mugen/internal/chat"
 	"mugen/internal/hub"
 	"mugen/internal/model"
-	"mugen/internal/search"
 	"mugen/internal/store"
 	"mugen/internal/tool"
+	"mugen/internal/tool/lookup"
 )
 
 // BenchmarkOpen opens a chat and builds a request within this process.
@@ -40,7 +40,7 @@ func BenchmarkOpen(b *testing.B) {
 func openAndAsk(ctx context.Context, dir string) time.Time {
 	st := must(store.Open(dir, store.Options{}))
 	defer st.Close()
-	index, backend := search.New(st), make(stopwatch, 1)
+	index, backend := lookup.NewIndex(st), make(stopwatch, 1)
 	defer index.Close()
 	h := hub.New(hub.Config{
 		Store: st, Backend: backend, Index: index, Tools: func() []tool.Tool { return nil }, Devices: func() []string { return nil },

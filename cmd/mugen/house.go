@@ -54,7 +54,7 @@ func openHouse(s *settings, attendance hub.Attendance) (h *house, err error) {
 		return nil, err
 	}
 	h.groups = proc.NewGroups(filepath.Join(s.dir, layout.Run))
-	h.index = search.New(h.store)
+	h.index = lookup.NewIndex(h.store)
 	local := computer.New(s.computerConfig(h.groups))
 	h.fleet = device.Open(s.deviceConfig(h.groups), local.Tools())
 	h.servers = mcplink.Open(s.dir, h.groups)

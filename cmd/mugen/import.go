@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"mugen/internal/history/importer"
-	"mugen/internal/search"
 	"mugen/internal/store"
 	"mugen/internal/sys/safetext"
+	"mugen/internal/tool/lookup"
 	"mugen/internal/ui/progress"
 )
 
@@ -99,6 +99,6 @@ func proposeImport(out io.Writer, preview *importer.Preview, yes bool) (bool, er
 }
 
 func indexImport(ctx context.Context, st *store.Store) error {
-	index := search.New(st)
+	index := lookup.NewIndex(st)
 	return errors.Join(updateIndex(ctx, index), index.Close())
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"mugen/internal/search"
 	"mugen/internal/store"
 	"mugen/internal/tool/lookup"
 	"mugen/internal/tool/mcplink"
@@ -38,7 +37,7 @@ func (s *settings) serveMemory(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	defer st.Close()
-	index := search.New(st)
+	index := lookup.NewIndex(st)
 	defer index.Close()
 
 	// Each call catches up by itself, but a search waits only so long for that.

@@ -13,6 +13,7 @@ import (
 
 	"mugen/internal/chat"
 	"mugen/internal/search"
+	"mugen/internal/tool/lookup"
 	"mugen/internal/ui/progress"
 )
 
@@ -92,7 +93,7 @@ func searchChat(ctx context.Context, s *settings, q search.Query) ([]search.Hit,
 		return nil, err
 	}
 	defer st.Close()
-	index := search.New(st)
+	index := lookup.NewIndex(st)
 	defer index.Close()
 	for {
 		if err := updateIndex(ctx, index); err != nil {

@@ -90,15 +90,6 @@ func (m Message) Split() (written, piped string) {
 	return m.Text[:len(m.Text)-len(piped)], piped
 }
 
-// Call splits a Tool message into the tool's name and its JSON input.
-func (m Message) Call() (name, input string) {
-	name, input, _ = strings.Cut(m.Text, " ")
-	if rest, ok := strings.CutPrefix(name, "mcp__mugen__"); ok {
-		name = rest
-	}
-	return name, input
-}
-
 // ImageMarker returns the line that stands for a stored image.
 func ImageMarker(name string) string { return fmt.Sprintf("[image docs/images/%s]", name) }
 

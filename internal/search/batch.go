@@ -1,9 +1,9 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
+	"slices"
 	"strings"
 
 	"mugen/internal/chat"
@@ -14,6 +14,7 @@ import (
 type batch struct {
 	tx                *sql.Tx
 	store             *store.Store
+	quoting           []string // the tools to leave out
 	stems             stems
 	addWords, addDate *sql.Stmt
 	// The room that is left.
@@ -50,22 +51,26 @@ func (b *batch) write(ctx context.Context, ms marks) (err error) {
 	return nil
 }
 
+// extend indexes the next pages of one log.
 func (b *batch) extend(ctx context.Context, m *mark) error {
-	var before chat.Message
-	var skip bool
+	log := &cachedLog{Log: b.store.Log(m.agent)}
+	var leftOut, continued bool // of the message at hand
 	if m.next > 0 {
-		before, _ = b.store.Log(m.agent).Message(m.next - 1)
-		before.More, skip = before.End() > m.next, b.isLookup(*m, before, chat.Message{})
+		before, _ := log.Message(m.next - 1) // if it cannot be read, its other pages are indexed
+		continued = before.End() > m.next
+		leftOut = b.quotesLog(log, before)
 	}
 	for ; m.next < m.count && !b.full(ctx); m.next++ {
 		page, err := m.page(b.store, m.next)
 		if err != nil {
 			return err
 		}
-		if !before.More {
-			skip = b.isLookup(*m, page, before)
+		if !continued {
+			leftOut = b.quotesLog(log, page)
+			log.latest = &page
 		}
-		if before = page; skip {
+		continued = page.More
+		if leftOut {
 			continue
 		}
 		if err := b.add(m.number, page); err != nil {
@@ -86,18 +91,25 @@ func (b *batch) add(log int, page chat.Message) error {
 	return err
 }
 
-// isLookup reports whether m is a call that reads the memory, or the result of
-// one. Those only repeat what is indexed already, and would crowd it out.
-// Before is the record before m, if it is at hand.
-func (b *batch) isLookup(log mark, m, before chat.Message) bool {
-	if m.Kind == chat.Echo {
-		// An echo that does not name its call follows it.
-		call := cmp.Or(m.Of, m.ID-1)
-		if m = before; before.Kind == "" || before.ID != call {
-			m, _ = log.record(b.store, call)
-		}
+// quotesLog reports whether m is a call of a quoting tool, or the result of one.
+func (b *batch) quotesLog(log chat.Log, m chat.Message) bool {
+	if call, ok := chat.CallOf(log, m); ok {
+		m = call
 	}
 	name, _ := m.Call()
 	ours := !m.Imported || strings.HasPrefix(m.Text, "mcp__mugen__")
-	return m.Kind == chat.Tool && ours && (name == "search" || name == "zoom" || name == "date")
+	return m.Kind == chat.Tool && ours && slices.Contains(b.quoting, name)
+}
+
+// A cachedLog spares reading a call again for the result that follows it.
+type cachedLog struct {
+	chat.Log
+	latest *chat.Message
+}
+
+func (l *cachedLog) Message(id int) (chat.Message, error) {
+	if l.latest != nil && l.latest.ID == id {
+		return *l.latest, nil
+	}
+	return l.Log.Message(id)
 }

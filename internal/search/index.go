@@ -24,6 +24,7 @@ const (
 // several processes may have one on the same store.
 type Index struct {
 	store    *store.Store
+	quoting  []string
 	db       *database
 	writing  chan struct{} // holds a token while a batch is written
 	poked    chan struct{}
@@ -31,9 +32,13 @@ type Index struct {
 }
 
 // New returns the index of st. It opens nothing until it is used.
-func New(st *store.Store) *Index {
+//
+// The calls of the quoting tools, and their results, are left out: they only
+// repeat what is indexed already, and would crowd it out.
+func New(st *store.Store, quoting []string) *Index {
 	x := &Index{
 		store:   st,
+		quoting: quoting,
 		db:      &database{path: st.Path(layout.Search)},
 		writing: make(chan struct{}, 1),
 		poked:   make(chan struct{}, 1),
@@ -123,7 +128,10 @@ func (x *Index) advance(ctx context.Context, memo stems) (ms marks, err error) {
 			return err
 		}
 		done, _ := ms.progress()
-		b := batch{tx: tx, store: x.store, stems: memo, messages: min(max(done, firstBatch), batchMessages), bytes: batchBytes}
+		b := batch{
+			tx: tx, store: x.store, quoting: x.quoting, stems: memo,
+			messages: min(max(done, firstBatch), batchMessages), bytes: batchBytes,
+		}
 		return b.write(ctx, ms)
 	})
 	return ms, err

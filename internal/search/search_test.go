@@ -28,7 +28,7 @@ func open(t testing.TB, dir string) fixture {
 }
 
 func with(t testing.TB, st *store.Store) fixture {
-	f := fixture{t, st, search.New(st)}
+	f := fixture{t, st, search.New(st, []string{"search", "zoom"})}
 	t.Cleanup(f.close)
 	return f
 }

@@ -16,6 +16,8 @@ type Tool struct {
 	model.ToolSpec
 	ReadOnly bool // it changes nothing, so plan mode allows it
 	Cuttable bool // on ErrCut it returns at once, with what it has so far
+	// QuotesLog says that its results only repeat the log, so search leaves them out.
+	QuotesLog bool
 	// Run returns promptly once ctx is done, with what it has. Its text is at
 	// most about a page (chat.PageChars). It may be called concurrently.
 	Run func(ctx context.Context, call Call) Result

@@ -47,7 +47,7 @@ func Tools(st *store.Store, index *search.Index) []tool.Tool {
 	define := func(name, description, schema string, run func(context.Context, tool.Call) tool.Result) tool.Tool {
 		return tool.Tool{
 			ToolSpec: model.ToolSpec{Name: name, Description: strings.TrimSpace(description), Schema: json.RawMessage(schema), Overlaps: true},
-			ReadOnly: true,
+			ReadOnly: true, QuotesLog: true,
 			Run: func(ctx context.Context, call tool.Call) tool.Result {
 				if err := st.Refresh(); err != nil {
 					return tool.Failf("%v", err)
@@ -61,6 +61,18 @@ func Tools(st *store.Store, index *search.Index) []tool.Tool {
 		define("date", dateDescription, dateSchema, tool.Typed(m.date)),
 		define("search", searchDescription, searchSchema, tool.Typed(m.search)),
 	}
+}
+
+// NewIndex returns the search index of st, which leaves out the calls of the
+// tools that only quote the log.
+func NewIndex(st *store.Store) *search.Index {
+	var quoting []string
+	for _, t := range Tools(st, nil) { // none is run
+		if t.QuotesLog {
+			quoting = append(quoting, t.Name)
+		}
+	}
+	return search.New(st, quoting)
 }
 
 type memory struct {

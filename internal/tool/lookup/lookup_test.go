@@ -13,7 +13,6 @@ import (
 	"unicode/utf8"
 
 	"mugen/internal/chat"
-	"mugen/internal/search"
 	"mugen/internal/store"
 	"mugen/internal/tool"
 	"mugen/internal/tool/lookup"
@@ -28,7 +27,7 @@ type fixture struct {
 func open(t testing.TB, texts ...string) fixture {
 	st, err := store.Open(t.TempDir(), store.Options{})
 	must(t, err)
-	index := search.New(st)
+	index := lookup.NewIndex(st)
 	t.Cleanup(func() { index.Close(); st.Close() })
 	f := fixture{t, st, lookup.Tools(st, index)}
 	for _, text := range texts {

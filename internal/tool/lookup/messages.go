@@ -30,8 +30,8 @@ func (o opener) message(id, at int) (text string, images []string, err error) {
 	if at <= 0 {
 		images = m.Images
 	}
-	if m.Kind == chat.Tool {
-		text += o.pointToResult(m)
+	if result, ok := chat.ResultOf(o.store, m); ok {
+		text += fmt.Sprintf("\n[its result is message %d]", result.ID)
 	}
 	return text, images, nil
 }
@@ -45,17 +45,6 @@ func (o opener) whole(m chat.Message, at int) (string, error) {
 		text += "\n[imported, written " + m.Date.Local().Format(time.DateTime) + "]"
 	}
 	return fmt.Sprintf("%d+0|%s: %s", m.ID, m.Label(), text), err
-}
-
-// pointToResult returns a notice of where a call's echo is.
-func (o opener) pointToResult(call chat.Message) string {
-	const reach = 256 // ids; more than a step's calls, and what arrives meanwhile
-	for page, err := range o.store.Pages(call.End(), min(call.End()+reach, o.store.Count())) {
-		if err == nil && page.Kind == chat.Echo && (page.Of == call.ID || page.Of == 0) {
-			return fmt.Sprintf("\n[its result is message %d]", page.ID)
-		}
-	}
-	return ""
 }
 
 // run returns the messages of the ids [from, to) that fit. The first is always

@@ -24,11 +24,6 @@ type Call struct {
 	Output  string // the end of what it has printed while it runs
 }
 
-// IsCall reports whether m can have a result.
-func IsCall(m chat.Message) bool {
-	return m.Kind == chat.Tool || m.Kind == chat.User && !m.Imported && strings.HasPrefix(m.Text, "!")
-}
-
 // Block returns the call's block. Folded, an agent's is only its header.
 func (c Call) Block() *Block {
 	h := header{agent: c.Agent, byUser: c.Call.Kind == chat.User}

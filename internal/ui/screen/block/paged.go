@@ -12,7 +12,7 @@ import (
 // the screen.
 func IsHuge(m chat.Message) bool {
 	const pages = 32
-	return m.Kind == chat.User && m.Pages > pages && !m.Imported && !IsCall(m)
+	return m.Kind == chat.User && m.Pages > pages && !m.Imported && !m.IsCall()
 }
 
 // Huge returns the block of a message that IsHuge, and reads its pages as they

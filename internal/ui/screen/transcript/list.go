@@ -168,6 +168,10 @@ func (l *list) locate(id int) (k key, page int, ok bool) {
 // it take about ten times as much.
 const sweepWeight = 1 << 20
 
+// keptAbove is how many ids before the last on the screen survive a sweep, so
+// that a result still finds its call at hand.
+const keptAbove = 128
+
 // sweep now and then forgets all that is far from the screen, which shows
 // the keys from first to last.
 func (l *list) sweep(first, last key) {
@@ -175,7 +179,9 @@ func (l *list) sweep(first, last key) {
 		return
 	}
 	top, bottom := min(first.at, l.own.count), min(last.at, l.own.count)
-	near := func(at int) bool { return top-4 <= at && at <= top+4 || bottom-reach <= at && at <= bottom+farMessages }
+	near := func(at int) bool {
+		return top-4 <= at && at <= top+4 || bottom-keptAbove <= at && at <= bottom+farMessages
+	}
 	l.own.sweep(near)
 	clear(l.others)
 	clear(l.keys)

@@ -105,56 +105,15 @@ func (r *record) sweep(near func(id int) bool) {
 	maps.DeleteFunc(r.asides, func(at int, _ []chat.Aside) bool { return !near(at) && at != r.count })
 }
 
-// reach is how many ids after a call its result is looked for. One that comes
+// Count and Message make a record a chat.Log.
+func (r *record) Count() int                           { return r.count }
+func (r *record) Message(id int) (chat.Message, error) { return r.message(id), nil }
+
+// resultOf returns the echo that is shown in a call's block. One that came much
 // later is shown where it came, under its call's header again.
-const reach = 128
+func (r *record) resultOf(call chat.Message) (chat.Message, bool) { return chat.ResultOf(r, call) }
 
-// resultOf returns the echo that is shown in a call's block.
-func (r *record) resultOf(call chat.Message) (chat.Message, bool) {
-	if !block.IsCall(call) {
-		return chat.Message{}, false
-	}
-	for id := call.End(); id < min(call.End()+reach, r.count); {
-		m := r.message(id)
-		if m.Kind == chat.Echo && r.callID(m) == call.ID {
-			return m, true
-		}
-		if call.Imported {
-			break
-		}
-		id = m.End()
-	}
-	return chat.Message{}, false
-}
-
-// callID returns the id of the call that an echo answers, or -1. Other programs
-// do not say, but log a call just before its result. In an import, two calls may
-// come before it, and then it could be either's.
-func (r *record) callID(echo chat.Message) int {
-	if echo.Of > 0 && echo.Of < echo.ID {
-		return echo.Of
-	}
-	if echo.ID == 0 {
-		return -1
-	}
-	before := r.message(echo.ID - 1)
-	if block.IsCall(before) && (!echo.Imported || before.ID == 0 || r.message(before.ID-1).Kind != chat.Tool) {
-		return before.ID
-	}
-	if !echo.Imported && echo.ID < reach && r.message(0).Kind == chat.User {
-		return 0 // a "!command" that opened the log
-	}
-	return -1
-}
-
-// callOf returns the call that m answers, if it is an echo and that is known.
-func (r *record) callOf(m chat.Message) (chat.Message, bool) {
-	if m.Kind != chat.Echo || r.callID(m) < 0 {
-		return chat.Message{}, false
-	}
-	call := r.message(r.callID(m))
-	return call, block.IsCall(call)
-}
+func (r *record) callOf(m chat.Message) (chat.Message, bool) { return chat.CallOf(r, m) }
 
 // home returns the message in whose block m is shown: its call, or itself.
 func (r *record) home(m chat.Message) chat.Message {

@@ -37,7 +37,7 @@ func TestALateResultShowsWhereItCame(t *testing.T) {
 	r := newRig(t, 24, 3)
 	r.fill(1)
 	call := r.log(chat.User, "!make")
-	r.fill(200)
+	r.fill(300)
 	r.answer(call, "built\n(exit 0 in 9.0 s)")
 	r.wantText("❯ !make          ✓ 9.0 s\n  │ built")
 }
