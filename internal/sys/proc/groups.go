@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"os/exec"
 	"slices"
 	"sync"
@@ -23,6 +24,7 @@ var ErrClosed = errors.New("mugen is quitting")
 // Groups keeps track of process groups. It is safe for concurrent use.
 type Groups struct {
 	record record
+	self   member
 
 	mu       sync.Mutex
 	live     map[*Process]member // each group, and one process known to be in it
@@ -31,23 +33,29 @@ type Groups struct {
 }
 
 // NewGroups ends the groups that an earlier mugen left listed in runDir, and
-// lists its own there from now on. Only the holder of the data dir's lock may
+// lists its own there from now on. A list that was copied there is ignored.
+// Only the holder of the data dir's lock may
 // pass a runDir; with "" no list is kept.
 func NewGroups(runDir string) *Groups {
 	g := &Groups{record: recordIn(runDir), live: map[*Process]member{}}
+	g.self, _ = inspect(os.Getpid())
 	var ending sync.WaitGroup
 	for _, s := range g.record.leftovers() {
 		ending.Go(s.end)
 	}
 	ending.Wait()
-	g.record.save(nil)
+	g.record.save(g.self, nil)
 	return g
 }
 
 // Start starts cmd in a new session. The group is guarded until its last
 // process has gone, which may be long after cmd itself. The caller must call
 // Wait or Stop, and not cmd.Wait.
-func (g *Groups) Start(cmd *exec.Cmd) (*Process, error) {
+func (g *Groups) Start(cmd *exec.Cmd) (*Process, error) { return g.StartHeeding(cmd, "") }
+
+// StartHeeding is Start for a program that takes a lock. Whatever ends the group
+// first waits until that is free.
+func (g *Groups) StartHeeding(cmd *exec.Cmd, lock Lock) (*Process, error) {
 	if cmd.SysProcAttr == nil {
 		cmd.SysProcAttr = new(syscall.SysProcAttr)
 	}
@@ -66,7 +74,7 @@ func (g *Groups) Start(cmd *exec.Cmd) (*Process, error) {
 		return nil, err
 	}
 	leader, _ := inspect(cmd.Process.Pid)
-	p := &Process{groups: g, cmd: cmd, session: session{cmd.Process.Pid, leader.started}}
+	p := &Process{groups: g, cmd: cmd, session: session{cmd.Process.Pid, leader.started, lock}}
 	g.live[p] = leader
 	go p.follow()
 	return p, nil
@@ -109,8 +117,8 @@ func (g *Groups) has(p *Process) bool {
 func (g *Groups) publish() {
 	entries := make([]entry, 0, len(g.live))
 	for p, witness := range g.live {
-		entries = append(entries, entry{p.session.id, witness, p.reaped})
+		entries = append(entries, entry{p.session.id, witness, p.reaped, p.session.lock})
 	}
 	g.watchdog.guard(entries)
-	g.record.save(entries)
+	g.record.save(g.self, entries)
 }

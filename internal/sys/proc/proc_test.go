@@ -121,7 +121,8 @@ func TestStopReachesAGroupInsideTheSession(t *testing.T) {
 	if group, _ := unix.Getpgid(pid); group != pid {
 		t.Fatalf("%d is in group %d, want one of its own", pid, group)
 	}
-	if p.Stop(); running(pid) {
+	p.Stop()
+	if running(pid) {
 		t.Error("it outlived Stop")
 	}
 }
@@ -154,7 +155,7 @@ func TestBackgroundChildIsGuardedUntilItEnds(t *testing.T) {
 	if err := p.Wait(); err != nil {
 		t.Fatal(err)
 	}
-	eventually(t, "the child is listed", func() bool { return strings.HasPrefix(listed(dir), strconv.Itoa(pid)+" ") })
+	eventually(t, "the child is listed", func() bool { return strings.Contains(listed(dir), "\n"+strconv.Itoa(pid)+" ") })
 	if !running(pid) || !g.watched() {
 		t.Fatalf("running %v, watched %v", running(pid), g.watched())
 	}
@@ -221,7 +222,7 @@ func stray(t *testing.T, script string) (id, pid int) {
 	}
 	leader, _ := inspect(cmd.Process.Pid)
 	go cmd.Wait() //nolint:errcheck // only reaps it
-	t.Cleanup(session{leader.pid, leader.started}.end)
+	t.Cleanup(session{id: leader.pid, started: leader.started}.end)
 	return leader.pid, readPid(t, out)
 }
 
@@ -246,7 +247,7 @@ func TestNextStartClearsLeftoversByPidAndStartTime(t *testing.T) {
 	leader, _ := inspect(led)
 	survivor, _ := inspect(orphan)
 	dir := t.TempDir()
-	recordIn(dir).save([]entry{
+	recordIn(dir).save(member{os.Getpid(), "earlier"}, []entry{
 		{id: led, witness: leader},
 		{id: orphaned, witness: survivor},
 		{id: reused, witness: member{reused, "earlier"}},
@@ -257,12 +258,64 @@ func TestNextStartClearsLeftoversByPidAndStartTime(t *testing.T) {
 	}
 }
 
+func TestAnotherChatsListEndsNothing(t *testing.T) {
+	t.Parallel()
+	id, pid := stray(t, scripts["grandchild"])
+	leader, _ := inspect(id)
+	self, _ := inspect(os.Getpid())
+	original, copied := t.TempDir(), t.TempDir()
+
+	recordIn(original).save(member{self.pid, "earlier"}, []entry{{id: id, witness: leader}})
+	if err := os.CopyFS(copied, os.DirFS(original)); err != nil {
+		t.Fatal(err)
+	}
+	NewGroups(copied)
+	if !running(pid) {
+		t.Fatal("a copy of the list ended the group")
+	}
+
+	recordIn(original).save(self, []entry{{id: id, witness: leader}})
+	NewGroups(original)
+	if !running(pid) {
+		t.Error("the group of a mugen that still runs was ended")
+	}
+}
+
+func TestNothingEndsAGroupWhileItsLockIsTaken(t *testing.T) {
+	for name, end := range map[string]func(e entry, dir string){
+		"Stop": func(e entry, _ string) { session{e.id, e.witness.started, e.lock}.end() },
+		"the watchdog": func(e entry, _ string) {
+			var w watchdog
+			w.guard([]entry{e})
+			w.dismiss()
+		},
+		"the next start": func(e entry, dir string) {
+			recordIn(dir).save(member{os.Getpid(), "earlier"}, []entry{e})
+			NewGroups(dir)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := t.TempDir()
+			lock := filepath.Join(dir, "a | lock")
+			id, pid := stray(t, fmt.Sprintf(`mkdir %q; echo $$; sleep 1.5; rmdir %[1]q; sleep 600`, lock))
+			leader, _ := inspect(id)
+			end(entry{id: id, witness: leader, lock: Lock(lock)}, dir)
+			eventually(t, "the group is gone", func() bool { return !running(pid) })
+			if _, err := os.Stat(lock); err == nil {
+				t.Error("it was ended with the lock taken")
+			}
+		})
+	}
+}
+
 func FuzzRecord(f *testing.F) {
-	for _, seed := range []string{"", "0 0 0\n", "-1 x -1\n", "1 2\r\n", "12 34@ab 12\n\x00", "99999999999999999999 1 1"} {
+	for _, seed := range []string{"", "0 0 0\n", "-1 x -1\n", "1 2\r\n", "12 34@ab 12 \"\"\n\x00", "99999999999999999999 1 1"} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, list []byte) {
 		r := recordIn(t.TempDir())
+		list = append([]byte(r.dirIdentity()+" 1 earlier\n"), list...)
 		if err := os.WriteFile(string(r), list, 0o600); err != nil {
 			t.Fatal(err)
 		}

@@ -8,9 +8,9 @@ import (
 	"mugen/internal/sys/rescue"
 )
 
-// settleTime is how long a background process is given to leave for a session
+// detachTime is how long a background process is given to leave for a session
 // of its own, as a daemon does when it starts. No event tells of that.
-const settleTime = time.Second
+const detachTime = time.Second
 
 // A Process is a started command, and the group that it leads.
 type Process struct {
@@ -61,6 +61,6 @@ func (p *Process) follow() {
 		}
 		witness = members[0]
 		p.groups.amend(p, func() { p.groups.live[p] = witness })
-		awaitExit(witness.pid, settleTime)
+		awaitExit(witness.pid, detachTime)
 	}
 }

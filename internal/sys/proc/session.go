@@ -23,6 +23,7 @@ type member struct {
 type session struct {
 	id      int
 	started string // the leader's; empty if it is known to be gone
+	lock    Lock   // no signal is sent while it is taken
 }
 
 // members lists the session's running processes.
@@ -39,7 +40,7 @@ func (s session) members() []member {
 func (s session) scan() []member {
 	var found []member
 	for _, pid := range allPids() {
-		if !s.holds(pid) {
+		if !s.includes(pid) {
 			continue
 		}
 		if m, running := inspect(pid); running {
@@ -49,25 +50,35 @@ func (s session) scan() []member {
 	return found
 }
 
-func (s session) holds(pid int) bool {
+func (s session) includes(pid int) bool {
 	id, err := unix.Getsid(pid)
 	return err == nil && id == s.id
 }
 
 // end returns when the session's processes are gone.
 func (s session) end() {
+	s.lock.Await()
 	s.signal(unix.SIGTERM)
 	s.signal(unix.SIGCONT) // a suspended process cannot act on TERM
+	if s.awaitEnd(grace, func() {}) {
+		return
+	}
+	s.lock.Await() // it may have been taken just as TERM came
+	s.awaitEnd(killWait, func() { s.signal(unix.SIGKILL) })
+}
+
+// awaitEnd reports whether the session's processes are gone within limit. It
+// calls urge each time that it finds some.
+func (s session) awaitEnd(limit time.Duration, urge func()) bool {
 	begun := time.Now()
 	for pause := time.Millisecond; len(s.members()) > 0; pause = min(2*pause, 25*time.Millisecond) {
-		switch waited := time.Since(begun); {
-		case waited > grace+killWait:
-			return
-		case waited > grace:
-			s.signal(unix.SIGKILL)
+		if time.Since(begun) > limit {
+			return false
 		}
+		urge()
 		time.Sleep(pause)
 	}
+	return true
 }
 
 // signal sends sig once to each process group of the session.
@@ -83,7 +94,7 @@ func (s session) signal(sig unix.Signal) {
 
 // pauseFor stands in for a wait on a process where the kernel offers none.
 func pauseFor(pid int, limit time.Duration) {
-	for begun := time.Now(); limit == forever || time.Since(begun) < limit; time.Sleep(settleTime / 4) {
+	for begun := time.Now(); limit == forever || time.Since(begun) < limit; time.Sleep(detachTime / 4) {
 		if _, running := inspect(pid); !running {
 			return
 		}

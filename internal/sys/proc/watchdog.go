@@ -2,10 +2,12 @@ package proc
 
 import (
 	_ "embed"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"strconv"
+	"strings"
 	"syscall"
 )
 
@@ -41,14 +43,7 @@ func (w *watchdog) start() error {
 
 // guard replaces the list of groups. With none, the watchdog exits.
 func (w *watchdog) guard(entries []entry) {
-	var line []byte
-	for _, e := range entries {
-		line = strconv.AppendInt(append(line, ' '), int64(e.id), 10)
-		if e.reaped {
-			line = append(line, '-')
-		}
-	}
-	line = append(line, '\n')
+	line := watchdogLine(entries)
 	if len(entries) == 0 {
 		w.send(line)
 		w.dismiss()
@@ -58,6 +53,26 @@ func (w *watchdog) guard(entries []entry) {
 			w.send(line)
 		}
 	}
+}
+
+// watchdogLine lists the groups as the script reads them. It takes one lock,
+// whose path must fit on the line.
+func watchdogLine(entries []entry) []byte {
+	var atOnce, afterLock []string
+	var lock Lock
+	for _, e := range entries {
+		id := strconv.Itoa(e.id)
+		if e.reaped {
+			id += "-"
+		}
+		if e.lock == "" || strings.Contains(string(e.lock), "\n") {
+			atOnce = append(atOnce, id)
+			continue
+		}
+		afterLock = append(afterLock, id)
+		lock = e.lock
+	}
+	return fmt.Appendf(nil, "%s|%s|%s\n", strings.Join(atOnce, " "), strings.Join(afterLock, " "), lock)
 }
 
 func (w *watchdog) send(line []byte) bool {
