@@ -42,6 +42,8 @@ type (
 		// Size is the length of the request's prompt in tokens. Usage can be many
 		// times that, since it sums the calls that the service makes for a search.
 		Size int
+		// OnPlan says that a plan covered the request. Any other is billed.
+		OnPlan bool
 	}
 
 	// Notice is something that the user should be told, once however often it

@@ -53,7 +53,7 @@ func (r *responses) flush() {
 
 func (r *responses) report(used chat.Usage) {
 	r.reported = r.reported.Plus(used)
-	r.host.Observe(model.Used{Usage: used, Size: used.Prompt()})
+	r.host.Observe(model.Used{Usage: used, Size: used.Prompt(), OnPlan: true})
 }
 
 func (r *responses) stream(e streamEvent) {

@@ -24,14 +24,13 @@ type record struct {
 }
 
 // Meter returns a backend that records its requests in dir.
-func Meter(backend model.Backend, dir string, onPlan bool) model.Backend {
-	return metered{backend, dir, onPlan}
+func Meter(backend model.Backend, dir string) model.Backend {
+	return metered{backend, dir}
 }
 
 type metered struct {
 	model.Backend
-	dir    string
-	onPlan bool
+	dir string
 }
 
 func (m metered) Converse(ctx context.Context, req model.Request, host model.Host) error {
@@ -40,7 +39,7 @@ func (m metered) Converse(ctx context.Context, req model.Request, host model.Hos
 		if !ok {
 			return
 		}
-		r := record{Role: req.Role, Model: req.Pick.Model, Plan: m.onPlan, Usage: used.Usage}
+		r := record{Role: req.Role, Model: req.Pick.Model, Plan: used.OnPlan, Usage: used.Usage}
 		if dollars, known := req.Pick.Dollars(used.Usage, used.Size); known {
 			r.Dollars = &dollars
 		}

@@ -30,17 +30,22 @@ type tally struct {
 	calls    int
 	unpriced int
 	onPlan   int
+	billed   float64 // the dollars that no plan covered
 }
 
 func (t *tally) add(r record) {
-	t.usage, t.calls = t.usage.Plus(r.Usage), t.calls+1
+	t.usage = t.usage.Plus(r.Usage)
+	t.calls++
 	if r.Plan {
 		t.onPlan++
 	}
 	if r.Dollars == nil {
 		t.unpriced++
-	} else {
-		t.dollars += *r.Dollars
+		return
+	}
+	t.dollars += *r.Dollars
+	if !r.Plan {
+		t.billed += *r.Dollars
 	}
 }
 
@@ -79,6 +84,9 @@ func Report(dir string, days int) (string, error) {
 	fmt.Fprintf(&b, "\n%s in the last %s.", chat.Counted(total.calls, "call"), chat.Counted(days, "day"))
 	if total.onPlan > 0 {
 		fmt.Fprintf(&b, " Your plan paid for %s: those dollars are the API's equivalent, not a bill.", humanize.Comma(int64(total.onPlan)))
+	}
+	if calls := total.calls - total.onPlan; calls > 0 {
+		fmt.Fprintf(&b, " Billed, to an API account or to usage credits: %s, about $%.2f.", chat.Counted(calls, "call"), total.billed)
 	}
 	if total.unpriced > 0 {
 		fmt.Fprintf(&b, " A ? marks calls to a model whose price is unknown.")

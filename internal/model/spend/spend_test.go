@@ -20,12 +20,13 @@ var errSpent = errors.New("spent in vain")
 type spender struct {
 	model.Backend
 	attempts []chat.Usage
+	onPlan   bool
 }
 
 func (s spender) Converse(_ context.Context, _ model.Request, host model.Host) error {
 	for _, usage := range s.attempts {
 		host.Observe(model.Started{})
-		host.Observe(model.Used{Usage: usage})
+		host.Observe(model.Used{OnPlan: s.onPlan, Usage: usage})
 	}
 	return errSpent
 }
@@ -33,7 +34,7 @@ func (s spender) Converse(_ context.Context, _ model.Request, host model.Host) e
 func spend(t *testing.T, dir string, onPlan bool, role model.Role, label string, attempts ...chat.Usage) {
 	t.Helper()
 	req := model.Request{Role: role, Pick: chat.Pick{Model: label}}
-	if _, err := model.Ask(t.Context(), Meter(spender{attempts: attempts}, dir, onPlan), req); !errors.Is(err, errSpent) {
+	if _, err := model.Ask(t.Context(), Meter(spender{attempts: attempts, onPlan: onPlan}, dir), req); !errors.Is(err, errSpent) {
 		t.Fatalf("error %v", err)
 	}
 }
@@ -64,6 +65,7 @@ summary    100.0k     0%  80.0k     0.05 ▇
 total        1.2M    41% 125.0k   5.05+?
 
 4 calls in the last 3 days. Your plan paid for 2: those dollars are the API's equivalent, not a bill.`+
+			" Billed, to an API account or to usage credits: 2 calls, about $5.00."+
 			" A ? marks calls to a model whose price is unknown.")
 		time.Sleep(48 * time.Hour)
 		wantReport(t, dir, 2, "No calls in the last 2 days.")
@@ -83,7 +85,7 @@ func TestATornLineCostsOnlyItself(t *testing.T) {
 			t.Fatal(err)
 		}
 		spend(t, dir, false, model.Turn, "opus-5.5", some)
-		wantReport(t, dir, 1, "\n2 calls in the last 1 day.")
+		wantReport(t, dir, 1, "\n2 calls in the last 1 day. Billed, to an API account or to usage credits: 2 calls, about $0.00.")
 	})
 }
 

@@ -31,6 +31,9 @@ func (r *Runner) Status() string {
 	}
 	row("account", cmp.Or(s.Account.Payer, "checking…"))
 	row("limits", limitsOf(s.Account.Limits))
+	if s.Account.DrawsCredits(s.Pick, time.Now()) {
+		row("billed", "to your usage credits, on top of the plan")
+	}
 	row("chat", chatOf(s))
 	row("models", describe(s.Pick)+" · summaries by "+r.Compactor.Model)
 	row("mode", modeOf(s))

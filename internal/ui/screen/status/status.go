@@ -60,6 +60,9 @@ func (p Panel) summary() styled.Line {
 		pick += "fast · "
 	}
 	end := styled.Text(fmt.Sprintf("%d%% left", p.ContextLeft), left).Add(" · ", t.Dim).Append(mode)
+	if p.Account.DrawsCredits(p.Pick, p.Now) {
+		end = styled.Text("usage credits", t.Warning).Add(" · ", t.Dim).Append(end)
+	}
 	for _, start := range []string{p.Dir + " · " + pick, "…/" + filepath.Base(p.Dir) + " · " + pick, pick, p.Pick.Model + " · "} {
 		if line := styled.Text(start, t.Dim).Append(end); line.Width() <= p.Width {
 			return line
