@@ -31,6 +31,11 @@ type Call struct {
 	// Output, if not nil, is given the last few KB of a running command's
 	// output, at most some twenty times a second. Each replaces the one before.
 	Output func(tail string)
+	// Step is the same for the calls of one response, which the model made
+	// before it saw a result of any of them. It is empty if that is not known.
+	Step string
+
+	taken []string // the arguments that Take has removed from Input
 }
 
 // MainWorkspace is the chat's own work dir.
@@ -46,20 +51,6 @@ var ErrCut = errors.New("cut by the user")
 // Failf returns a failed result.
 func Failf(format string, args ...any) Result {
 	return Result{Text: fmt.Sprintf(format, args...), Failed: true}
-}
-
-// Typed returns a Tool's Run that decodes the input for run.
-func Typed[Input any](run func(context.Context, Call, Input) Result) func(context.Context, Call) Result {
-	return func(ctx context.Context, call Call) Result {
-		var input Input
-		err := json.Unmarshal(call.Input, &input)
-		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-			return Failf("%s cannot be this %s: see the tool's schema.", wrong.Field, wrong.Value)
-		} else if err != nil {
-			return Failf("Bad input: %v.", err)
-		}
-		return run(ctx, call, input)
-	}
 }
 
 // A Link is the state of something that tools are reached through: a device or

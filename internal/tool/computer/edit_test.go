@@ -95,7 +95,7 @@ func TestRefusalsChangeNothing(t *testing.T) {
 	r.fails("edit", edits("a", "", "1"), "old is empty")
 	r.fails("edit", edits("a", "two", "2", "missing", "x", "y"), "Edit 2 (missing): no such file")
 	r.fails("edit", args{"edits": []args{{"path": "a", "old": "two"}}}, "new is missing")
-	r.fails("edit", args{"path": "a", "old": "two", "new": "2"}, "edits is missing")
+	r.fails("edit", args{"path": "a", "old": "two", "new": "2"}, "no argument")
 	r.fails("write", args{"path": "a"}, "content is missing")
 	r.fails("write", args{"content": "x"}, "path is missing")
 	r.fails("write", args{"path": ".", "content": "x"}, "directory")

@@ -40,7 +40,7 @@ func Open(config Config, local []tool.Tool) *Fleet {
 	for _, t := range local {
 		spec := t.ToolSpec
 		spec.Schema, _ = sjson.SetRawBytes(spec.Schema, "properties.device", []byte(deviceSchema)) // fails only for a bad path
-		t.ToolSpec, t.Run = spec, tool.Typed(f.router(t))
+		t.ToolSpec, t.Run = spec, f.router(t)
 		f.tools = append(f.tools, t)
 	}
 	_, _, _ = f.roster() // starts the dialling; a fault shows in Links
@@ -115,20 +115,20 @@ func (f *Fleet) follow(devices []Device) {
 	}
 }
 
-type address struct {
-	Device string `json:"device"`
-}
-
-func (f *Fleet) router(t tool.Tool) func(context.Context, tool.Call, address) tool.Result {
-	return func(ctx context.Context, call tool.Call, to address) tool.Result {
-		if to.Device == "" || strings.EqualFold(to.Device, f.local) {
+func (f *Fleet) router(t tool.Tool) func(context.Context, tool.Call) tool.Result {
+	return func(ctx context.Context, call tool.Call) tool.Result {
+		name, err := call.Take("device")
+		if err != nil {
+			return tool.Failf("Not run: %v.", err)
+		}
+		if name == "" || strings.EqualFold(name, f.local) {
 			return t.Run(ctx, call)
 		}
 		devices, peers, _ := f.roster()
-		i := find(devices, to.Device)
+		i := find(devices, name)
 		if i < 0 {
 			return tool.Failf("There is no device %q. Open: %s. Only the user can add one (mugen device add), so don't retry.",
-				chat.HeadChars(to.Device, maxNameBytes), f.openNames())
+				chat.HeadChars(name, maxNameBytes), f.openNames())
 		}
 		return runFar(ctx, devices[i].Name, peers[i], t.Name, call)
 	}

@@ -32,6 +32,7 @@ const (
 type envelope struct {
 	ID        string          `json:"id"`
 	Workspace string          `json:"workspace,omitempty"`
+	Step      string          `json:"step,omitempty"`
 	Input     json.RawMessage `json:"input,omitempty"`
 	Cut       bool            `json:"cut,omitempty"` // of an interrupt; otherwise it is a stop
 }
@@ -60,7 +61,7 @@ func callFar(ctx context.Context, session *mcplink.Session, name string, call to
 			}
 		}
 	})()
-	return envelope{ID: id, Workspace: call.Workspace, Input: call.Input}.send(waiting, session, name, call.Output)
+	return envelope{ID: id, Workspace: call.Workspace, Step: call.Step, Input: call.Input}.send(waiting, session, name, call.Output)
 }
 
 // Serve is the far end: it runs tools for the mugen at the other end of in and
@@ -84,8 +85,16 @@ func Serve(ctx context.Context, tools []tool.Tool, patience time.Duration, in io
 
 type farRun = func(context.Context, tool.Call, envelope) tool.Result
 
+// farTool ignores an envelope's unknown keys, which a later release may add.
 func farTool(name string, run farRun) tool.Tool {
-	return tool.Tool{ToolSpec: model.ToolSpec{Name: name, Schema: json.RawMessage(`{"type":"object"}`)}, Run: tool.Typed(run)}
+	open := func(ctx context.Context, call tool.Call) tool.Result {
+		var e envelope
+		if err := json.Unmarshal(call.Input, &e); err != nil {
+			return tool.Failf("The device cannot read the call: %v.", err)
+		}
+		return run(ctx, call, e)
+	}
+	return tool.Tool{ToolSpec: model.ToolSpec{Name: name, Schema: json.RawMessage(`{"type":"object"}`)}, Run: open}
 }
 
 type farEnd struct {
@@ -105,7 +114,7 @@ func (f *farEnd) runner(t tool.Tool) farRun {
 			defer f.mu.Unlock()
 			delete(f.running, e.ID)
 		}()
-		return t.Run(ctx, tool.Call{Input: e.Input, Workspace: e.Workspace, Output: call.Output})
+		return t.Run(ctx, tool.Call{Input: e.Input, Workspace: e.Workspace, Step: e.Step, Output: call.Output})
 	}
 }
 

@@ -80,18 +80,8 @@ type memory struct {
 	index *search.Index
 }
 
-// An id is a number or a string, whichever the model wrote.
-type id string
-
-func (i *id) UnmarshalJSON(data []byte) error {
-	if json.Unmarshal(data, (*string)(i)) != nil {
-		*i = id(data)
-	}
-	return nil
-}
-
 type zoomInput struct {
-	ID id `json:"id"`
+	ID string `json:"id"`
 	Zoom
 }
 
@@ -99,7 +89,7 @@ func (m memory) zoom(_ context.Context, _ tool.Call, input zoomInput) tool.Resul
 	if input.ID == "" {
 		return tool.Failf("zoom needs an id: a message's number or an agent's name.")
 	}
-	input.Target = string(input.ID)
+	input.Target = input.ID
 	text, images, err := input.Open(m.store, pageBytes)
 	if missing, ok := errors.AsType[NotFound](err); ok {
 		return tool.Result{Text: string(missing)}

@@ -23,12 +23,27 @@ func encodeResult(r tool.Result) *mcp.CallToolResult {
 	for _, image := range r.Images {
 		content = append(content, &mcp.ImageContent{MIMEType: image.MediaType, Data: image.Data})
 	}
-	return &mcp.CallToolResult{Content: content, IsError: r.Failed}
+	answer := &mcp.CallToolResult{Content: content, IsError: r.Failed}
+	if r.Outcome != (chat.Outcome{}) {
+		answer.Meta = mcp.Meta{outcomeKey: r.Outcome}
+	}
+	return answer
+}
+
+// outcomeKey is where, in an answer's _meta, a mugen puts the call's outcome.
+const outcomeKey = "mugen/outcome"
+
+func decodeOutcome(meta mcp.Meta) (outcome chat.Outcome) {
+	encoded, _ := json.Marshal(meta[outcomeKey]) // it came from JSON
+	if json.Unmarshal(encoded, &outcome) != nil {
+		return chat.Outcome{}
+	}
+	return outcome
 }
 
 // decodeResult makes of any answer a result that a model can be sent.
 func decodeResult(answer *mcp.CallToolResult) tool.Result {
-	r := tool.Result{Failed: answer.IsError}
+	r := tool.Result{Failed: answer.IsError, Outcome: decodeOutcome(answer.Meta)}
 	var texts []string
 	for _, content := range answer.Content {
 		text, image := decodeContent(content)
