@@ -80,6 +80,7 @@ func TestPriceFollowsWhatReallyRan(t *testing.T) {
 		"fast was asked for, and not given": {chat.Pick{Model: "opus-5.5", Fast: true}, chat.Usage{Output: 1e6}, 1, 20},
 		"fast was given":                    {chat.Pick{Model: "opus-5.5"}, chat.Usage{Output: 1e6, Fast: true}, 1, 40},
 		"a short prompt, read many times":   {chat.Pick{Model: "haiku-5.5"}, chat.Usage{Input: 1e6}, 63_000, 0.10},
+		"a dated id with a window size":     {chat.Pick{Model: "claude-opus-5-5-20260901[1m]"}, chat.Usage{Output: 1e6}, 1, 20},
 		"a long prompt":                     {chat.Pick{Model: "haiku-5.5"}, chat.Usage{Input: 1e6}, 1e6, 0.50},
 	} {
 		if got, _ := c.pick.Dollars(c.usage, c.size); math.Abs(got-c.want) > 1e-9 {

@@ -1,10 +1,16 @@
 package chat
 
-// A Model is one that mugen knows by label and can price.
+import (
+	"regexp"
+	"slices"
+)
+
+// A Model is what mugen knows of one: what it takes, and perhaps what it costs.
 type Model struct {
 	Label, ID string
-	Price     Price
-	// FastFactor multiplies the price at the fast speed; 0 if there is none.
+	Traits
+	Price Price // zero if unknown
+	// FastFactor multiplies the price at the fast speed; 0 if it has no such speed.
 	FastFactor float64
 	// LongFactor multiplies the price of a prompt over longPrompt tokens; 0 if flat.
 	LongFactor float64
@@ -13,24 +19,109 @@ type Model struct {
 // A Price is dollars per million tokens. Cache writes follow from Input.
 type Price struct{ Input, Output, CacheRead float64 }
 
-const (
-	longPrompt     = 100_000
-	write5mFactor  = 1.25
-	write1hFactor  = 2
-	dollarsASearch = 0.01
-)
-
-// Models lists the known models. Any other id works too, unpriced.
-var Models = []Model{
-	{Label: "opus-5.6", ID: "claude-opus-5-6", Price: Price{4, 20, 0.20}, FastFactor: 2},
-	{Label: "opus-5.5", ID: "claude-opus-5-5", Price: Price{4, 20, 0.20}, FastFactor: 2},
-	{Label: "sonnet-5.6", ID: "claude-sonnet-5-6", Price: Price{2, 10, 0.10}},
-	{Label: "sonnet-5.5", ID: "claude-sonnet-5-5", Price: Price{2, 10, 0.10}},
-	{Label: "haiku-5.5", ID: "claude-haiku-5-5", Price: Price{0.10, 0.50, 0.01}, LongFactor: 5},
-	{Label: "fable-5.2", ID: "claude-fable-5-2", Price: Price{8, 40, 0.20}, FastFactor: 2},
+// Traits are what the models of one generation have in common.
+type Traits struct {
+	Thinking  Thinking
+	Efforts   []Effort // none if it takes no effort
+	MaxOutput int      // tokens in one response
+	Search    WebSearch
+	// RemarksAsThinking says that its longer remarks to the user between tool
+	// calls arrive as thinking.
+	RemarksAsThinking bool
 }
 
-// FindModel looks a model up by label or id.
+// Thinking is how a model is asked to think.
+type Thinking int
+
+// The ways to ask for thinking.
+const (
+	NoThinking       Thinking = iota
+	BudgetedThinking          // up to a number of tokens
+	AdaptiveThinking          // as much as it sees fit
+)
+
+// WebSearch is which types of the service's web search tool a model takes.
+type WebSearch int
+
+// The sets of web search tool types.
+const (
+	NoSearch    WebSearch = iota
+	PlainSearch           // only the first type
+	AnySearch
+)
+
+var (
+	upToHigh    = []Effort{"low", "medium", "high"}
+	allButXHigh = []Effort{"low", "medium", "high", "max"}
+
+	newest   = Traits{AdaptiveThinking, Efforts, 128_000, AnySearch, true}
+	claude47 = Traits{AdaptiveThinking, Efforts, 128_000, AnySearch, false}
+	claude46 = Traits{AdaptiveThinking, allButXHigh, 128_000, AnySearch, false}
+	opus45   = Traits{BudgetedThinking, upToHigh, 64_000, PlainSearch, false}
+	claude4  = Traits{BudgetedThinking, nil, 64_000, PlainSearch, false}
+	opus4    = Traits{BudgetedThinking, nil, 32_000, PlainSearch, false}
+	claude35 = Traits{NoThinking, nil, 8192, PlainSearch, false}
+)
+
+// Models lists the models that mugen offers by label, and can price.
+var Models = []Model{
+	{Label: "opus-5.6", ID: "claude-opus-5-6", Traits: newest, Price: Price{4, 20, 0.20}, FastFactor: 2},
+	{Label: "opus-5.5", ID: "claude-opus-5-5", Traits: newest, Price: Price{4, 20, 0.20}, FastFactor: 2},
+	{Label: "sonnet-5.6", ID: "claude-sonnet-5-6", Traits: newest, Price: Price{2, 10, 0.10}},
+	{Label: "sonnet-5.5", ID: "claude-sonnet-5-5", Traits: newest, Price: Price{2, 10, 0.10}},
+	{Label: "haiku-5.5", ID: "claude-haiku-5-5", Traits: newest, Price: Price{0.10, 0.50, 0.01}, LongFactor: 5},
+	{Label: "fable-5.2", ID: "claude-fable-5-2", Traits: newest, Price: Price{8, 40, 0.20}, FastFactor: 2},
+}
+
+// OlderModels lists what earlier models take. They are picked by id, and unpriced.
+var OlderModels = []Model{
+	{ID: "claude-fable-5-1", Traits: newest},
+	{ID: "claude-fable-5", Traits: newest},
+	{ID: "claude-opus-5", Traits: claude47, FastFactor: 2},
+	{ID: "claude-sonnet-5", Traits: claude47},
+	{ID: "claude-opus-4-8", Traits: claude47, FastFactor: 2},
+	{ID: "claude-opus-4-7", Traits: claude47},
+	{ID: "claude-opus-4-6", Traits: claude46},
+	{ID: "claude-sonnet-4-6", Traits: claude46},
+	{ID: "claude-opus-4-5", Traits: opus45},
+	{ID: "claude-sonnet-4-5", Traits: claude4},
+	{ID: "claude-haiku-4-5", Traits: claude4},
+	{ID: "claude-opus-4-1", Traits: opus4},
+	{ID: "claude-opus-4", Traits: opus4},
+	{ID: "claude-sonnet-4", Traits: claude4},
+	{ID: "claude-3-7-sonnet", Traits: claude4},
+	{ID: "claude-3-5-sonnet", Traits: claude35},
+	{ID: "claude-3-5-haiku", Traits: claude35},
+}
+
+// idSuffix matches what may follow a model's name in an id: a date or an alias
+// for one, and Claude Code's mark for a window size, such as [1m].
+var idSuffix = regexp.MustCompile(`(-0|-latest|[-@]\d{8})?(\[\w*\])?$`)
+
+// Describe returns what is known of p's model. One that no list has is taken for
+// newer than those that they have, and so to take all that the newest do.
+func (p Pick) Describe() Model {
+	id := idSuffix.ReplaceAllString(p.ID(), "")
+	for _, m := range slices.Concat(Models, OlderModels) {
+		if m.ID == id {
+			return m
+		}
+	}
+	return Model{ID: id, Traits: newest, FastFactor: 2}
+}
+
+// EffortFor returns the highest effort that the model takes and that is not
+// above wanted; it is empty if there is none.
+func (t Traits) EffortFor(wanted Effort) Effort {
+	for _, effort := range slices.Backward(Efforts[:slices.Index(Efforts, wanted)+1]) {
+		if slices.Contains(t.Efforts, effort) {
+			return effort
+		}
+	}
+	return ""
+}
+
+// FindModel looks one of Models up by label or id.
 func FindModel(name string) (Model, bool) {
 	for _, m := range Models {
 		if name == m.Label || name == m.ID {
@@ -47,49 +138,4 @@ func ModelLabels() []string {
 		labels[i] = m.Label
 	}
 	return labels
-}
-
-// Usage counts what one request or several consumed.
-type Usage struct {
-	Input     int `json:"input,omitempty"` // tokens neither read from the cache nor written to it
-	CacheRead int `json:"read,omitempty"`
-	Write5m   int `json:"write5m,omitempty"`
-	Write1h   int `json:"write1h,omitempty"`
-	Output    int `json:"output,omitempty"`
-	Searches  int `json:"searches,omitempty"`
-	// Fast says that the service reported the fast speed. It may run a request
-	// slowly, at the usual price, whatever was asked for.
-	Fast bool `json:"fast,omitempty"`
-}
-
-// Written returns the tokens written to the cache.
-func (u Usage) Written() int { return u.Write5m + u.Write1h }
-
-// Prompt returns all the input tokens.
-func (u Usage) Prompt() int { return u.Input + u.CacheRead + u.Written() }
-
-// Plus returns the sum of u and v, which is Fast if either is.
-func (u Usage) Plus(v Usage) Usage {
-	return Usage{
-		u.Input + v.Input, u.CacheRead + v.CacheRead, u.Write5m + v.Write5m,
-		u.Write1h + v.Write1h, u.Output + v.Output, u.Searches + v.Searches, u.Fast || v.Fast,
-	}
-}
-
-// Dollars prices the usage of one request, whose prompt was size tokens long; ok
-// is false for an unknown model.
-func (p Pick) Dollars(u Usage, size int) (dollars float64, ok bool) {
-	m, ok := FindModel(p.Model)
-	if !ok {
-		return 0, false
-	}
-	input := float64(u.Input) + write5mFactor*float64(u.Write5m) + write1hFactor*float64(u.Write1h)
-	dollars = (input*m.Price.Input + float64(u.CacheRead)*m.Price.CacheRead + float64(u.Output)*m.Price.Output) / 1e6
-	if u.Fast && m.FastFactor > 0 {
-		dollars *= m.FastFactor
-	}
-	if size > longPrompt && m.LongFactor > 0 {
-		dollars *= m.LongFactor
-	}
-	return dollars + dollarsASearch*float64(u.Searches), true
 }

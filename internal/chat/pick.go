@@ -50,11 +50,13 @@ func ParsePick(s string, base Pick) (Pick, error) {
 	effort, speed, _ := strings.Cut(rest, ":")
 	pick := base
 	var err error
-	if pick.Model, err = ParseModel(name); err != nil {
+	pick.Model, err = ParseModel(name)
+	if err != nil {
 		return base, err
 	}
 	if effort != "" {
-		if pick.Effort, err = ParseEffort(effort); err != nil {
+		pick.Effort, err = ParseEffort(effort)
+		if err != nil {
 			return base, err
 		}
 	}

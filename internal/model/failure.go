@@ -32,9 +32,10 @@ func Failf(cause Cause, format string, args ...any) *Failure {
 
 // What the service's messages say. A gateway may wrap one in words of its own.
 var (
-	saysTooLong = regexp.MustCompile(`(?i)(prompt|input) is too long|exceeds? (the )?context (limit|window)|maximum context length`)
-	saysCredits = regexp.MustCompile(`(?i)(usage credits|extra usage) (is|are) required|requires (usage credits|extra usage)`)
-	saysUnpaid  = regexp.MustCompile(`(?i)credit balance is too low|reached your specified (workspace )?API usage limits`)
+	saysTooLong   = regexp.MustCompile(`(?i)(prompt|input) is too long|exceeds? (the )?context (limit|window)|maximum context length`)
+	saysCredits   = regexp.MustCompile(`(?i)(usage credits|extra usage) (is|are) required|requires (usage credits|extra usage)`)
+	saysRetention = regexp.MustCompile(`(?i)data[ _]retention`)
+	saysUnpaid    = regexp.MustCompile(`(?i)credit balance is too low|reached your specified (workspace )?API usage limits`)
 )
 
 // HTTPFailure says what an error response of the service means for the user.
@@ -51,6 +52,8 @@ func HTTPFailure(status int, code, message string) *Failure {
 		return Outgrown()
 	case status == http.StatusNotFound:
 		return Failf(Unusable, "the AI service does not know this model or address (%s). Pick another with /model", said)
+	case saysRetention.MatchString(message):
+		return Failf(Unusable, "the account may not use this model (%s). Pick another with /model", said)
 	case status == http.StatusUnauthorized, status == http.StatusPaymentRequired, status == http.StatusForbidden,
 		saysUnpaid.MatchString(message):
 		return Failf(Unusable, "the AI service refuses this account: %s", said)

@@ -46,6 +46,7 @@ func (s *staggered) Converse(ctx context.Context, req Request, host Host) error 
 			return ctx.Err()
 		}
 	}
+	// If no response begins, nothing is cached, and a later request must go ahead alone.
 	var release sync.Once
 	defer release.Do(func() {
 		s.drop(p)
@@ -67,7 +68,10 @@ func (s *staggered) claim(key uint64) (p *prefix, first bool) {
 		}
 	}
 	p = &prefix{key, time.Now(), make(chan struct{})}
-	s.prefixes = append(s.prefixes[max(len(s.prefixes)-rememberedPrefixes, 0):], p)
+	s.prefixes = append(s.prefixes, p)
+	if len(s.prefixes) > rememberedPrefixes {
+		s.prefixes = s.prefixes[1:]
+	}
 	return p, true
 }
 
@@ -84,7 +88,8 @@ func (s *staggered) key(req Request) uint64 {
 	for _, t := range req.Tools {
 		h.WriteString(t.Name)
 	}
-	for _, b := range req.Blocks[:slices.IndexFunc(req.Blocks, func(b Block) bool { return b.Mark })+1] {
+	marked := slices.IndexFunc(req.Blocks, func(b Block) bool { return b.Mark })
+	for _, b := range req.Blocks[:marked+1] {
 		h.WriteString(b.Text)
 	}
 	return h.Sum64()

@@ -12,6 +12,7 @@ import (
 	"github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
 
+	"mugen/internal/chat"
 	"mugen/internal/model"
 )
 
@@ -32,18 +33,20 @@ type Backend struct {
 	config    Config
 	transport *http.Transport
 	client    func() *anthropic.Client
+	models    reducedModels
 }
 
 // New returns a backend. It connects to nothing yet.
 func New(config Config) *Backend {
 	config.Silence = cmp.Or(config.Silence, 3*time.Minute)
 	b := &Backend{config: config, transport: http.DefaultTransport.(*http.Transport).Clone()}
+	b.models.byID = make(map[string]chat.Model)
 	b.transport.MaxIdleConnsPerHost = idleConnections
 	b.client = sync.OnceValue(func() *anthropic.Client {
 		options := []option.RequestOption{
 			option.WithoutEnvironmentDefaults(), option.WithEnvironmentProduction(), option.WithAPIKey(config.Key),
 			option.WithMaxRetries(0), // mugen retries, and shows the wait
-			option.WithHTTPClient(&http.Client{Transport: b.transport, CheckRedirect: stayPut}),
+			option.WithHTTPClient(&http.Client{Transport: b.transport, CheckRedirect: refuseRedirect}),
 		}
 		if config.BaseURL != "" {
 			options = append(options, option.WithBaseURL(config.BaseURL))
@@ -53,8 +56,8 @@ func New(config Config) *Backend {
 	return b
 }
 
-// stayPut follows no redirect, which would take the key along.
-func stayPut(next *http.Request, _ []*http.Request) error {
+// refuseRedirect follows no redirect, which would take the key along.
+func refuseRedirect(next *http.Request, _ []*http.Request) error {
 	return model.Failf(model.Unusable, "the API's address redirects to %s. Check ANTHROPIC_BASE_URL", model.Phrase(next.URL.Redacted()))
 }
 
@@ -63,11 +66,13 @@ func (b *Backend) Converse(ctx context.Context, req model.Request, host model.Ho
 	if _, err := b.Account(ctx); err != nil {
 		return err
 	}
-	body, err := newBody(b.config, req)
+	m := b.models.describe(req.Pick)
+	head, err := encodeHead(b.config, req, m)
 	if err != nil {
 		return err
 	}
-	return (&conversation{backend: b, request: req, host: host, body: body, searches: searches{}}).run(ctx)
+	c := conversation{backend: b, request: req, model: m, host: host, body: &body{head: head}, searches: openSearches{}}
+	return c.run(ctx)
 }
 
 // Warm implements model.Backend.
@@ -78,7 +83,11 @@ func (b *Backend) Account(context.Context) (model.Account, error) {
 	if b.config.Key == "" {
 		return model.Account{}, model.Failf(model.Unusable, "ANTHROPIC_API_KEY is not set: export it, or leave out --api to use a Claude plan")
 	}
-	return model.Account{Payer: "your API key, on the Messages API"}, nil
+	payer := "your API key, on the Messages API"
+	if gateway := model.Gateway(b.config.BaseURL); gateway != "" {
+		payer += " at " + gateway
+	}
+	return model.Account{Payer: payer}, nil
 }
 
 // Close implements model.Backend.

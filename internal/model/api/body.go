@@ -2,59 +2,26 @@ package api
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/segmentio/encoding/json"
 
-	"mugen/internal/chat"
 	"mugen/internal/model"
-)
-
-const (
-	// summaryTokens leaves a one-line summary ample room to think.
-	summaryTokens = 16_000
-	maxSearches   = 10
 )
 
 // A body is a request's JSON. The conversation only grows at its end, so each
 // message is encoded once, and goes out the same, byte for byte, at every step.
 // The SDK's own types would encode all of it again, several times over.
 type body struct {
-	json []byte // up to the end of the last message
+	head     []byte // an object with the other fields
+	messages []byte // with commas between them
 }
 
 type (
-	head struct {
-		Model     string    `json:"model"`
-		MaxTokens int       `json:"max_tokens"`
-		Stream    bool      `json:"stream"`
-		Speed     string    `json:"speed,omitempty"`
-		Thinking  thinking  `json:"thinking"`
-		Output    output    `json:"output_config"`
-		Mark      *mark     `json:"cache_control,omitempty"`
-		Tools     []toolDef `json:"tools,omitempty"`
-		System    []block   `json:"system,omitempty"`
-	}
-	thinking struct {
-		Type    string `json:"type"`
-		Display string `json:"display"`
-	}
-	output struct {
-		Effort chat.Effort `json:"effort"`
-	}
 	mark struct {
 		Type string `json:"type"`
 		TTL  string `json:"ttl,omitempty"`
-	}
-	toolDef struct {
-		Type        string          `json:"type,omitempty"`
-		Name        string          `json:"name"`
-		Description string          `json:"description,omitempty"`
-		Schema      json.RawMessage `json:"input_schema,omitempty"`
-		Eager       bool            `json:"eager_input_streaming,omitempty"`
-		MaxUses     int             `json:"max_uses,omitempty"`
 	}
 	block struct {
 		Type      string  `json:"type"`
@@ -83,49 +50,21 @@ var (
 	forMinutes = &mark{Type: "ephemeral"}
 )
 
-func newBody(config Config, req model.Request) (*body, error) {
-	h := head{
-		Model: req.Pick.ID(), MaxTokens: config.MaxTokens, Stream: true,
-		Thinking: thinking{"adaptive", "summarized"}, Output: output{req.Pick.Effort},
-		System: blocksOf([]model.Block{{Text: req.System, Mark: true}}),
-	}
-	if req.Role == model.Summary {
-		h.MaxTokens = summaryTokens
-	}
-	if known, ok := chat.FindModel(h.Model); req.Pick.Fast && (!ok || known.FastFactor > 0) {
-		h.Speed = "fast"
-	}
-	for _, t := range req.Tools {
-		h.Tools = append(h.Tools, toolDef{Name: t.Name, Description: t.Description, Schema: t.Schema, Eager: true})
-	}
-	if req.WebSearch && config.WebSearch != "" {
-		h.Tools = append(h.Tools, toolDef{Type: config.WebSearch, Name: "web_search", MaxUses: maxSearches})
-	}
-	if len(h.Tools) > 0 {
-		h.Mark = forMinutes
-	}
-	encoded, err := json.Append(nil, h, 0)
-	if err != nil {
-		return nil, model.Failf(model.Rejected, "a tool's schema is not JSON: %v", err)
-	}
-	b := &body{append(bytes.TrimSuffix(encoded, []byte("}")), `,"messages":[`...)}
-	add(b, "user", blocksOf(req.Blocks))
-	return b, nil
-}
-
 // add appends a message, unless it is empty.
 func add[Block block | json.RawMessage](b *body, role string, content []Block) {
 	if len(content) == 0 {
 		return
 	}
-	if b.json[len(b.json)-1] != '[' {
-		b.json = append(b.json, ',')
+	if len(b.messages) > 0 {
+		b.messages = append(b.messages, ',')
 	}
-	b.json, _ = json.Append(b.json, message[Block]{role, content}, json.TrustRawMessage) // these types always encode
+	b.messages, _ = json.Append(b.messages, message[Block]{role, content}, json.TrustRawMessage) // these types always encode
 }
 
 // bytes returns a copy, since the transport may still be reading the last one.
-func (b *body) bytes() []byte { return slices.Concat(b.json, []byte("]}")) }
+func (b *body) bytes() []byte {
+	return slices.Concat(bytes.TrimSuffix(b.head, []byte("}")), []byte(`,"messages":[`), b.messages, []byte("]}"))
+}
 
 // blocksOf leaves out blank text, which the API refuses.
 func blocksOf(blocks []model.Block) (encoded []block) {
@@ -156,13 +95,15 @@ func resultBlock(id string, result model.ToolResult) block {
 	return b
 }
 
-// withoutImages puts a notice in place of each image, and reports whether there was any.
-func withoutImages(blocks []block, notice string) (found bool) {
+// replaceImages puts a notice in place of each image, and reports whether there was any.
+func replaceImages(blocks []block, notice string) (found bool) {
 	for i, b := range blocks {
 		if b.Type == "image" {
-			blocks[i], found = block{Type: "text", Text: notice}, true
+			blocks[i] = block{Type: "text", Text: notice, Mark: b.Mark}
+			found = true
 		}
-		found = cmp.Or(withoutImages(b.Content, notice), found)
+		foundInside := replaceImages(b.Content, notice)
+		found = found || foundInside
 	}
 	return found
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"mugen/internal/chat"
 	"mugen/internal/model"
 	"mugen/internal/sys/rescue"
 )
@@ -16,72 +17,95 @@ const maxPauses = 10
 type conversation struct {
 	backend  *Backend
 	request  model.Request
+	model    chat.Model // less what the service has refused
 	host     model.Host
 	body     *body
-	searches searches
+	searches openSearches
 }
 
 func (c *conversation) run(ctx context.Context) error {
-	var input []block // the user's side of the next step
-	for pauses := 0; ; {
+	input := blocksOf(c.request.Blocks) // the user's side of the next step
+	pauses := 0                         // in a row
+	for {
 		r, err := c.step(ctx, input)
 		if err != nil {
 			return err
 		}
 		if r.StopReason == "refusal" {
 			c.host.Observe(model.Void{})
-			return model.Failf(model.Stopped, "stopped: refusal")
+			return r.stopped()
 		}
 		r.report(c.searches)
 		add(c.body, "assistant", r.replay())
 
-		if pauses++; r.StopReason != "pause_turn" {
+		if r.StopReason == "pause_turn" {
+			pauses++
+		} else {
 			pauses = 0
 		}
 		switch calls := r.calls(); {
 		case r.StopReason == "tool_use" && len(calls) > 0:
-			if input = c.runCalls(ctx, calls); ctx.Err() != nil {
+			input = c.runCalls(ctx, calls)
+			if ctx.Err() != nil {
 				return ctx.Err() // without Steer, whose blocks could no longer be sent
 			}
-			input = append(input, blocksOf(c.host.Steer())...)
+			if len(c.searches) == 0 { // until a search has its result, the API takes only tool results
+				input = append(input, blocksOf(c.host.Steer())...)
+			}
 		case r.StopReason == "pause_turn" && pauses <= maxPauses:
 			input = nil
 		case r.StopReason == "model_context_window_exceeded":
 			return model.Outgrown()
 		case len(calls) == 0 && (r.StopReason == "end_turn" || r.StopReason == "stop_sequence"):
 			c.host.Observe(model.Answered{})
-			if input = blocksOf(c.host.Steer()); len(input) == 0 {
+			input = blocksOf(c.host.Steer())
+			if len(input) == 0 {
 				return nil
 			}
 		default:
-			return model.Failf(model.Stopped, "stopped: %s", r.StopReason)
+			return r.stopped()
 		}
 	}
 }
 
-// step adds input to the conversation and gets a whole response to it.
+// step adds input to the conversation and gets a whole response to it. After a
+// refusal it asks again without the option that was named, or without input's images.
 func (c *conversation) step(ctx context.Context, input []block) (*response, error) {
-	before := len(c.body.json)
+	before := len(c.body.messages)
 	add(c.body, "user", input)
-	for retry := (model.Retry{Role: c.request.Role, Host: c.host}); ctx.Err() == nil; {
+	retry := model.Retry{Role: c.request.Role, Host: c.host}
+	var notices []string
+	for ctx.Err() == nil {
 		r, failure := c.backend.ask(ctx, c.body.bytes(), c.host)
 		if failure == nil {
+			for _, notice := range notices { // only now is it known that the concessions helped
+				c.backend.models.remember(c.model)
+				c.host.Observe(model.Notice{Text: notice})
+			}
 			return r, nil
 		}
 		if ctx.Err() == nil {
 			c.host.Observe(model.Void{})
 		}
-		if failure.Cause == model.Rejected && withoutImages(input, "(image left out: "+failure.Reason+")") {
-			c.body.json = c.body.json[:before]
-			add(c.body, "user", input)
-		} else if err := retry.Wait(ctx, failure); err != nil {
+		if notice := c.concede(failure); notice != "" {
+			notices = append(notices, notice)
+			continue
+		}
+		if failure.Cause == model.Rejected {
+			if found := replaceImages(input, "(image left out: "+failure.Reason+")"); found {
+				c.body.messages = c.body.messages[:before]
+				add(c.body, "user", input)
+				continue
+			}
+		}
+		if err := retry.Wait(ctx, failure); err != nil {
 			return nil, err
 		}
 	}
 	return nil, ctx.Err()
 }
 
-// runCalls runs neighbouring calls that only read side by side, and any other
+// runCalls runs neighbouring calls that may overlap side by side, and any other
 // alone. It begins none once ctx has ended.
 func (c *conversation) runCalls(ctx context.Context, calls []call) []block {
 	results := make([]block, len(calls))

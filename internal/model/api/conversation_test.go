@@ -105,11 +105,11 @@ func TestSettingsOfARequest(t *testing.T) {
 		`[64000,["web_search_20260318"],"summarized",{"type":"ephemeral"}]`:        fast("sonnet-5.5"),
 		`[16000,"summarized"]`: modeltest.Summary("A message."),
 	} {
-		b, err := newBody(Config{MaxTokens: 64_000, WebSearch: "web_search_20260318"}, req)
+		head, err := encodeHead(Config{MaxTokens: 64_000, WebSearch: "web_search_20260318"}, req, req.Pick.Describe())
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := gjson.GetBytes(b.bytes(), "[max_tokens,speed,tools.#.type,thinking.display,cache_control]").Raw; got != want {
+		if got := gjson.GetBytes(head, "[max_tokens,speed,tools.#.type,thinking.display,cache_control]").Raw; got != want {
 			t.Errorf("%v has %s, want %s", req.Pick, got, want)
 		}
 	}
@@ -139,4 +139,21 @@ func TestKeyFollowsNoRedirect(t *testing.T) {
 	r.config.BaseURL = moved.URL
 	modeltest.WantFailure(t, r.try(modeltest.Turn("Go.")), model.Unusable, r.fake.URL, "ANTHROPIC_BASE_URL")
 	r.requests(0)
+}
+
+func TestRejectedImageInTheFirstMessageIsLeftOutToo(t *testing.T) {
+	r := newRig(t, fakeapi.Status(http.StatusBadRequest, "Could not process image"))
+	req := modeltest.Turn("Look.")
+	req.Blocks = append(req.Blocks, model.Block{Image: new(modeltest.Image())})
+	r.converse(req, "said: Done.", "answered")
+	modeltest.WantOnce(t, r.requests(2)[1].News(), "Look.", "Could not process image")
+}
+
+func TestAnswerOfOnlyThinkingIsNotSentBack(t *testing.T) {
+	r := newRig(t, fakeapi.Think("Nothing to add.").Say(" "))
+	r.host.Type(model.Block{Text: "Hello?"})
+	r.converse(modeltest.Turn("Go."), "thought: Nothing to add.", "answered", "user: Hello?", "said: Done.", "answered")
+	if second := r.requests(2)[1]; second.Step() != 0 {
+		t.Errorf("went on with %s", second.Body)
+	}
 }

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
-	"github.com/segmentio/encoding/json"
+	"github.com/tidwall/gjson"
 
 	"mugen/internal/model"
 )
@@ -31,37 +32,49 @@ func classify(err error) *model.Failure {
 	if !ok {
 		return model.Failf(model.Unavailable, "the AI service cannot be reached (%s)", model.Phrase(err.Error()))
 	}
-	var body struct {
-		Error struct {
-			Type, Message string
-			Details       struct {
-				Code string `json:"error_code"`
-			}
-		}
-	}
-	_ = json.Unmarshal([]byte(refusal.RawJSON()), &body) // a gateway may answer with a page
-	status := refusal.StatusCode
+	body := refusal.RawJSON()
+	status, message := refusal.StatusCode, messageIn(body)
 	if status == http.StatusOK {
-		status = cmp.Or(statusOfType[body.Error.Type], http.StatusInternalServerError)
+		status = cmp.Or(statusOfType[gjson.Get(body, "error.type").Str], http.StatusInternalServerError)
 	}
 	if status == http.StatusUnauthorized {
-		said := model.Phrase(cmp.Or(body.Error.Message, "status 401"))
+		said := model.Phrase(cmp.Or(message, "status 401"))
 		return model.Failf(model.Unusable, "the API does not accept the key (%s). Check ANTHROPIC_API_KEY", said)
 	}
-	failure := model.HTTPFailure(status, body.Error.Details.Code, body.Error.Message)
-	if failure.Cause == model.Unavailable {
-		failure.Until = retryAt(refusal.Response)
+	failure := model.HTTPFailure(status, gjson.Get(body, "error.details.error_code").Str, message)
+	if failure.Cause == model.Unavailable && refusal.Response != nil {
+		failure.Until = retryAt(refusal.Response.Header)
 	}
 	return failure
 }
 
-func retryAt(r *http.Response) time.Time {
-	if r == nil {
-		return time.Time{}
+// messagePaths are where the service and gateways put an error's message, the
+// most telling first.
+var messagePaths = []string{"error.metadata.raw", "error.message", "0.error.message", "message", "detail", "error"}
+
+// messageIn returns the message in the body of an error response, if it has one.
+func messageIn(body string) string {
+	if strings.HasPrefix(strings.TrimSpace(body), "<") {
+		return "" // a gateway's web page
 	}
-	if wait, err := time.ParseDuration(r.Header.Get("Retry-After") + "s"); err == nil {
-		return time.Now().Add(wait)
+	if !gjson.Valid(body) {
+		return strings.TrimSpace(body)
 	}
-	at, _ := http.ParseTime(r.Header.Get("Retry-After")) // zero if there is none
+	for _, path := range messagePaths {
+		if message := gjson.Get(body, path).Str; message != "" {
+			return message
+		}
+	}
+	return ""
+}
+
+// retryAt returns when a response asks to be retried; zero if it does not say.
+func retryAt(header http.Header) time.Time {
+	for _, text := range []string{header.Get("Retry-After-Ms") + "ms", header.Get("Retry-After") + "s"} {
+		if wait, err := time.ParseDuration(text); err == nil {
+			return time.Now().Add(wait)
+		}
+	}
+	at, _ := http.ParseTime(header.Get("Retry-After"))
 	return at
 }

@@ -2,12 +2,13 @@ package api
 
 import (
 	"bytes"
-	"cmp"
-	"fmt"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/segmentio/encoding/json"
+	"github.com/tidwall/sjson"
 
 	"mugen/internal/chat"
 	"mugen/internal/model"
@@ -17,6 +18,7 @@ import (
 type response struct {
 	anthropic.Message
 	host     model.Host
+	size     int            // of the prompt; by the end, Usage also counts the service's inner calls
 	reported int            // blocks that the host has been given whole
 	inputs   map[int][]byte // as written, since the SDK replaces one that is not JSON with {}
 }
@@ -34,6 +36,7 @@ func (r *response) take(event anthropic.MessageStreamEventUnion) error {
 	}
 	switch {
 	case event.Type == "message_start":
+		r.size = r.usage().Prompt()
 		r.reported = 0
 		r.host.Observe(model.Started{})
 	case event.Delta.Type == "text_delta":
@@ -54,25 +57,25 @@ func (r *response) think(text string) {
 	}
 }
 
-// searches holds the queries of the searches that have no result yet, by id.
-type searches map[string]model.ToolCall
-
 // report gives the host the rest of a whole response. Citations split a reply
 // into many blocks, which are joined again.
-func (r *response) report(open searches) {
+func (r *response) report(searches openSearches) {
 	var text strings.Builder
-	blank := false // something was streamed that is not worth saying
+	var citations []anthropic.TextCitationUnion
+	streamedBlank := false
 	say := func() {
 		if strings.TrimSpace(text.String()) != "" {
-			r.host.Observe(model.Said{Text: text.String()})
+			r.host.Observe(model.Said{Text: withSources(text.String(), citations)})
 		} else if text.Len() > 0 {
-			blank = true
+			streamedBlank = true
 		}
 		text.Reset()
+		citations = nil
 	}
 	for _, b := range r.Content[r.reported:] {
 		if b.Type == "text" {
 			text.WriteString(b.Text)
+			citations = append(citations, b.Citations...)
 			continue
 		}
 		say()
@@ -80,44 +83,48 @@ func (r *response) report(open searches) {
 		case "thinking":
 			r.think(b.Thinking)
 		case "server_tool_use":
-			open[b.ID] = model.ToolCall{Name: b.Name, Input: b.Input}
+			searches[b.ID] = model.ToolCall{Name: b.Name, Input: b.Input}
 		case "web_search_tool_result":
-			call := open[b.ToolUseID]
-			call.Name = cmp.Or(call.Name, "web_search")
-			r.host.Observe(model.Searched{Call: call, Result: searchResult(b.Content)})
+			r.host.Observe(searches.finish(b))
+		default:
+			delete(searches, b.ToolUseID) // the result of another of the service's tools
 		}
 	}
-	if say(); blank {
+	say()
+	if streamedBlank {
 		r.host.Observe(model.Void{})
 	}
 }
 
-func searchResult(content anthropic.WebSearchToolResultBlockContentUnion) model.ToolResult {
-	if content.ErrorCode != "" {
-		return model.ToolResult{Text: string(content.ErrorCode), Failed: true}
-	}
-	var lines []string
-	for _, page := range content.OfWebSearchResultBlockArray {
-		lines = append(lines, page.Title+" "+page.URL)
-	}
-	return model.ToolResult{Text: strings.Join(lines, "\n")}
-}
-
 // replay returns the blocks to send back: each as it came, also of kinds unknown
-// here, but for those that the API itself would refuse.
+// here, but for what the API itself would refuse.
 func (r *response) replay() (blocks []json.RawMessage) {
-	for _, b := range r.Content {
+	kept := slices.DeleteFunc(slices.Clone(r.Content), func(b anthropic.ContentBlockUnion) bool {
+		return b.Type == "text" && strings.TrimSpace(b.Text) == ""
+	})
+	for len(kept) > 0 && kept[len(kept)-1].Type == "thinking" { // no message may end with it
+		kept = kept[:len(kept)-1]
+	}
+	for i, b := range kept {
+		raw := []byte(b.RawJSON())
 		switch {
-		case b.Type == "text" && strings.TrimSpace(b.Text) == "":
 		case b.Type == "tool_use" && !bytes.HasPrefix(bytes.TrimSpace(b.Input), []byte("{")):
-			id, _ := json.Marshal(b.ID)
-			name, _ := json.Marshal(b.Name)
-			blocks = append(blocks, fmt.Appendf(nil, `{"type":"tool_use","id":%s,"name":%s,"input":{}}`, id, name))
-		default:
-			blocks = append(blocks, json.RawMessage(b.RawJSON()))
+			raw, _ = sjson.SetRawBytes(raw, "input", []byte("{}")) // only a bad path fails
+		case b.Type == "text" && i == len(kept)-1 && r.StopReason == "pause_turn":
+			// This will end the next request, which may not end in white space.
+			raw, _ = sjson.SetBytes(raw, "text", strings.TrimRightFunc(b.Text, unicode.IsSpace))
 		}
+		blocks = append(blocks, raw)
 	}
 	return blocks
+}
+
+// stopped returns the failure of a response that is no answer, and cannot be continued.
+func (r *response) stopped() *model.Failure {
+	if why := model.Phrase(r.StopDetails.Explanation); why != "" {
+		return model.Failf(model.Stopped, "stopped: %s (%s)", r.StopReason, why)
+	}
+	return model.Failf(model.Stopped, "stopped: %s", r.StopReason)
 }
 
 type call struct {

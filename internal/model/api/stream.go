@@ -15,8 +15,8 @@ import (
 )
 
 var (
-	errSilent = errors.New("it fell silent")
-	errEarly  = errors.New("its answer broke off")
+	errSilent   = errors.New("it fell silent")
+	errBrokeOff = errors.New("its answer broke off")
 )
 
 // ask makes one request, and shows the response to host as it streams.
@@ -31,12 +31,12 @@ func (b *Backend) ask(ctx context.Context, body []byte, host model.Host) (*respo
 	r := &response{host: host}
 	if err == nil {
 		// The SDK hides pings, so life is judged by bytes.
-		raw.Body = watched{raw.Body, func() { silence.Reset(b.config.Silence) }}
+		raw.Body = watchedBody{raw.Body, func() { silence.Reset(b.config.Silence) }}
 		defer raw.Body.Close()
 		err = r.read(ssestream.NewStream[anthropic.MessageStreamEventUnion](ssestream.NewDecoder(raw), nil))
 	}
 	if usage := r.usage(); usage.Prompt()+usage.Output > 0 {
-		host.Observe(model.Used{Usage: usage, Size: usage.Prompt()})
+		host.Observe(model.Used{Usage: usage, Size: r.size})
 	}
 	if err == nil {
 		return r, nil
@@ -63,16 +63,16 @@ func (r *response) read(stream *ssestream.Stream[anthropic.MessageStreamEventUni
 	if err := stream.Err(); err != nil {
 		return err
 	}
-	return errEarly
+	return errBrokeOff
 }
 
-// A watched body tells of each read.
-type watched struct {
+// A watchedBody calls alive after each read.
+type watchedBody struct {
 	io.ReadCloser
 	alive func()
 }
 
-func (w watched) Read(p []byte) (int, error) {
+func (w watchedBody) Read(p []byte) (int, error) {
 	defer w.alive()
 	return w.ReadCloser.Read(p)
 }

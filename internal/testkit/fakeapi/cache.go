@@ -33,14 +33,14 @@ func (u Usage) Plus(v Usage) Usage {
 }
 
 // price has its own figures, so that it can find fault with mugen's.
-func price(model string, u Usage) float64 {
+func price(model string, size int, u Usage) float64 {
 	input, output, read := 4.0, 20.0, 0.20
 	switch {
 	case strings.Contains(model, "sonnet"):
 		input, output, read = 2, 10, 0.10
 	case strings.Contains(model, "fable"):
 		input, output, read = 8, 40, 0.20
-	case strings.Contains(model, "haiku") && u.Prompt() > 100_000:
+	case strings.Contains(model, "haiku") && size > 100_000:
 		input, output, read = 0.50, 2.50, 0.05
 	case strings.Contains(model, "haiku"):
 		input, output, read = 0.10, 0.50, 0.01

@@ -102,13 +102,13 @@ func TestPrices(t *testing.T) {
 		"claude-fable-5-2":  {8, 40, 0.20, 10, 16},
 	} {
 		for i, u := range []Usage{{Fresh: n}, {Output: n}, {Read: n}, {Write5m: n}, {Write1h: n}} {
-			if got := price(name, u) * 1e6 / n; math.Abs(got-perMillion[i]) > 1e-9 {
+			if got := price(name, n, u) * 1e6 / n; math.Abs(got-perMillion[i]) > 1e-9 {
 				t.Errorf("%s: %+v costs %v a million, want %v", name, u, got, perMillion[i])
 			}
 		}
 	}
 	// Haiku's step counts what was cached, and prices the whole request.
-	if got := price("claude-haiku-5-5", Usage{Read: 200_000, Output: 100_000, Searches: 3}); math.Abs(got-0.29) > 1e-9 {
+	if got := price("claude-haiku-5-5", 200_000, Usage{Read: 200_000, Output: 100_000, Searches: 3}); math.Abs(got-0.29) > 1e-9 {
 		t.Errorf("a long prompt with searches costs %v, want 0.29", got)
 	}
 }

@@ -22,9 +22,12 @@ type Reply struct {
 	header  map[string]string
 	hold    <-chan struct{}
 	pace    time.Duration
+
+	slow       bool
+	innerInput int
 }
 
-type part struct{ kind, name, content string }
+type part struct{ kind, name, content, citation string }
 
 // A Fault spoils a stream halfway through its last block.
 type Fault int
@@ -47,7 +50,7 @@ func Call(tool, input string) Reply { return Reply{}.Call(tool, input) }
 func Shell(command string) Reply { return Call("shell", `{"command":`+quote(command)+`}`) }
 
 // Think returns a reply that opens with thinking.
-func Think(text string) Reply { return Reply{}.with(part{"thinking", "", text}) }
+func Think(text string) Reply { return Reply{}.Think(text) }
 
 // Status returns an error response.
 func Status(status int, message string) Reply { return Reply{status: status, message: message} }
@@ -73,19 +76,21 @@ func (r Reply) PlanUse(used float64, resets time.Time) Reply {
 }
 
 // Say adds a text block.
-func (r Reply) Say(text string) Reply { return r.with(part{"text", "", text}) }
+func (r Reply) Say(text string) Reply { return r.with(part{kind: "text", content: text}) }
+
+// Think adds a thinking block.
+func (r Reply) Think(text string) Reply { return r.with(part{kind: "thinking", content: text}) }
 
 // Call adds a tool call.
-func (r Reply) Call(tool, input string) Reply { return r.with(part{"tool_use", tool, input}) }
-
-// Search adds a web search that finds one page.
-func (r Reply) Search(query, title, url string) Reply {
-	found := fmt.Sprintf(`[{"type":"web_search_result","title":%s,"url":%s,"encrypted_content":"opaque"}]`, quote(title), quote(url))
-	return r.with(part{"server_tool_use", "web_search", `{"query":` + quote(query) + `}`}).with(part{"web_search_tool_result", "", found})
+func (r Reply) Call(tool, input string) Reply {
+	return r.with(part{kind: "tool_use", name: tool, content: input})
 }
 
 // Stop sets the stop reason, which otherwise follows from the blocks.
 func (r Reply) Stop(reason string) Reply { r.stop = reason; return r }
+
+// Slow has a request for the fast speed run at the standard one.
+func (r Reply) Slow() Reply { r.slow = true; return r }
 
 // Spoil has the stream go wrong.
 func (r Reply) Spoil(fault Fault) Reply { r.fault = fault; return r }
@@ -129,10 +134,17 @@ type outBlock struct {
 }
 
 func (r Reply) blocks(req *Request) (blocks []outBlock) {
-	var id string
+	var search string // the id of the last one
+	if open := openSearches(req.Messages); len(open) > 0 {
+		search = open[len(open)-1]
+	}
 	for _, p := range r.parts {
-		if p.kind != "web_search_tool_result" {
-			id = fmt.Sprintf("toolu_%012d", ids.Add(1))
+		id := fmt.Sprintf("toolu_%012d", ids.Add(1))
+		switch p.kind {
+		case "server_tool_use":
+			search = id
+		case "web_search_tool_result":
+			id = search
 		}
 		if i := slices.IndexFunc(req.Tools, func(name string) bool { return strings.HasSuffix(name, "__"+p.name) }); i >= 0 && !slices.Contains(req.Tools, p.name) {
 			p.name = req.Tools[i] // as the client has prefixed it

@@ -31,6 +31,7 @@ type Request struct {
 	Input   Usage // its prompt, as the cache found it
 
 	Model, Effort string
+	Fast          bool
 	System        string
 	Tools         []string
 	Messages      []Message
@@ -106,6 +107,7 @@ func parse(body string, header http.Header) *Request {
 	r := &Request{Body: body, Header: header, root: gjson.Parse(body)}
 	fields := r.root.Map()
 	r.Model, r.Effort, r.stream = fields["model"].Str, fields["output_config"].Get("effort").Str, fields["stream"].Bool()
+	r.Fast = fields["speed"].Str == "fast"
 	c := chain{prefix: hash(0, r.Model)}
 	for _, t := range fields["tools"].Array() {
 		r.Tools = append(r.Tools, t.Get("name").Str)

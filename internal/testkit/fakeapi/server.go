@@ -174,7 +174,7 @@ func (s *Server) serve(w http.ResponseWriter, in *http.Request) {
 		return
 	}
 	blocks := reply.blocks(r)
-	reply.send(in.Context(), w, r, blocks, s.begin(r, blocks))
+	reply.send(in.Context(), w, r, blocks, s.begin(r, blocks, reply.innerInput))
 }
 
 // admit reads the cache for a request, and returns what answers it.
@@ -195,15 +195,16 @@ func (s *Server) admit(r *Request) func(*Request) Reply {
 }
 
 // begin writes the cache as the response begins, and bills the request.
-func (s *Server) begin(r *Request, blocks []outBlock) Usage {
+func (s *Server) begin(r *Request, blocks []outBlock, innerInput int) Usage {
 	usage := r.Input
+	usage.Fresh += innerInput
 	for _, b := range blocks {
 		usage.Output += tokens(len(b.content))
 		if b.kind == "server_tool_use" {
 			usage.Searches++
 		}
 	}
-	usage.Requests, usage.Dollars = 1, price(r.Model, usage)
+	usage.Requests, usage.Dollars = 1, price(r.Model, r.Input.Prompt(), usage)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.cache.write(r)

@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
@@ -23,7 +24,7 @@ const (
 	maxBodyBytes  = 32 << 20
 	maxMarks      = 4
 	maxPrompt     = 1_000_000
-	maxOutput     = 128_000
+	maxImages     = 600
 	maxImageBytes = 10 << 20
 	maxImageSide  = 8000
 	// With more than fewImages in a request, none may be over smallImageSide.
@@ -38,7 +39,8 @@ func (r *Request) validate() error {
 	if !utf8.ValidString(r.Body) || !gjson.Valid(r.Body) || len(r.Messages) == 0 {
 		return errors.New("the body is not JSON with messages")
 	}
-	return cmp.Or(r.checkSettings(), r.checkTools(), r.checkSystem(), r.checkMessages(), r.checkMarks(), r.checkImages())
+	return cmp.Or(r.checkSettings(), r.checkModel(), r.checkTools(), r.checkSystem(),
+		r.checkMessages(), r.checkSearches(), r.checkMarks(), r.checkImages())
 }
 
 func (r *Request) checkSettings() error {
@@ -48,15 +50,9 @@ func (r *Request) checkSettings() error {
 			return fmt.Errorf("%s is not supported", name)
 		}
 	}
-	switch most := fields["max_tokens"].Int(); {
+	switch {
 	case r.Header.Get("Anthropic-Version") == "":
 		return errors.New("anthropic-version: header is required")
-	case most < 1 || most > maxOutput:
-		return fmt.Errorf("max_tokens: %d is out of range", most)
-	case fields["thinking"].Get("budget_tokens").Exists():
-		return errors.New("thinking budgets are not supported")
-	case r.Effort != "" && !slices.Contains([]string{"low", "medium", "high", "xhigh", "max"}, r.Effort):
-		return fmt.Errorf("output_config.effort: %q is not valid", r.Effort)
 	case len(r.blocks) > 0 && r.blocks[len(r.blocks)-1].tokens > maxPrompt:
 		return fmt.Errorf("prompt is too long: %d tokens > %d maximum", r.blocks[len(r.blocks)-1].tokens, maxPrompt)
 	}
@@ -113,6 +109,10 @@ func (r *Request) checkMessages() error {
 	paused := slices.ContainsFunc(last.Blocks, func(b *Block) bool { return b.Type == "server_tool_use" })
 	if len(owed) > 0 || last.Role == "assistant" && !paused {
 		return errors.New("the conversation must end with the user's message, and answer every tool_use")
+	}
+	end := last.Blocks[len(last.Blocks)-1]
+	if last.Role == "assistant" && end.Type == "text" && strings.TrimRightFunc(end.Text, unicode.IsSpace) != end.Text {
+		return errors.New("final assistant content cannot end with trailing whitespace")
 	}
 	return nil
 }
@@ -188,6 +188,9 @@ func (r *Request) imageSources() (sources []gjson.Result) {
 
 func (r *Request) checkImages() error {
 	sources, side := r.imageSources(), maxImageSide
+	if len(sources) > maxImages {
+		return fmt.Errorf("too many images: %d > %d", len(sources), maxImages)
+	}
 	if len(sources) > fewImages {
 		side = smallImageSide
 	}

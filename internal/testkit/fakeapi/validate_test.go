@@ -51,6 +51,7 @@ func TestRefusesWhatTheServiceRefuses(t *testing.T) {
 		{"image", request("", user(picture("image/jpeg", 1)))},
 		{"image", request("", user(picture("image/png", 8001)))},
 		{"image", request("", user(slices.Repeat([]string{wide}, 21)...))},
+		{"too many images", request("", user(slices.Repeat([]string{picture("image/png", 1)}, 601)...))},
 	} {
 		c.refused(bad.body, bad.why)
 	}
@@ -75,4 +76,36 @@ func TestThinkingIsBoundToAllBeforeIt(t *testing.T) {
 		c.refused(strings.Replace(replay, changed, "Changed.", 1), "bound to a different conversation")
 	}
 	c.refused(strings.Replace(replay, thinking, marked("1h", thinking), 1), "cannot have cache_control")
+}
+
+func TestEachModelTakesItsOwnFields(t *testing.T) {
+	const adaptive, budget = `"thinking":{"type":"adaptive"},`, `"thinking":{"type":"enabled","budget_tokens":1024},`
+	ask := func(model string, maxTokens int, fields string) string {
+		return fmt.Sprintf(`{"model":%q,"max_tokens":%d,%s"messages":[%s]}`, model, maxTokens, fields, user(text("Hi.")))
+	}
+	c := newClient(t)
+	c.refused(ask("claude-haiku-4-5-20251001", 2000, adaptive), "adaptive")
+	c.refused(ask("claude-haiku-4-5", 1024, budget), "less than max_tokens")
+	c.refused(ask("claude-sonnet-4-5", 64_001, ""), "max_tokens")
+	c.refused(ask("claude-sonnet-4-5", 1, `"output_config":{"effort":"low"},`), "effort")
+	c.refused(ask("claude-sonnet-4-5", 1, `"tools":[{"type":"web_search_20260318","name":"web_search"}],`), "allowed_callers")
+	c.refused(ask("claude-opus-4-6", 1, `"output_config":{"effort":"xhigh"},`), "effort")
+	c.refused(ask("claude-sonnet-5-5", 1, `"speed":"fast",`), "speed")
+	c.refused(ask("claude-opus-5-5[1m]", 1, ""), "model")
+	c.accepted(ask("claude-haiku-4-5", 2000, budget))
+	c.accepted(ask("claude-opus-4-6", 128_000, adaptive+`"output_config":{"effort":"max"},`))
+}
+
+func TestSearchWithNoResultLimitsWhatFollows(t *testing.T) {
+	const (
+		inCode = `"tools":[{"type":"web_search_20260318","name":"web_search"}],`
+		direct = `"tools":[{"type":"web_search_20260318","name":"web_search","allowed_callers":["direct"]}],`
+		search = `{"type":"server_tool_use","id":"s","name":"web_search","input":{}}`
+	)
+	c, hi, both := newClient(t), user(text("Hi.")), assistant(search, use("a"))
+	c.refused(request(inCode, hi, both, user(result("a"))), "container")
+	c.refused(request(direct, hi, both, user(result("a"), text("And?"))), "only tool_result")
+	c.refused(request(direct, hi, assistant(search, text("So far "))), "trailing whitespace")
+	c.accepted(request(direct, hi, both, user(result("a"))))
+	c.accepted(request(inCode+`"container":"c",`, hi, both, user(result("a"))))
 }

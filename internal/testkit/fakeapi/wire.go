@@ -58,11 +58,15 @@ func (b outBlock) delta(piece string) string {
 	return `{"type":"input_json_delta","partial_json":` + quote(piece) + `}`
 }
 
-func messageJSON(req *Request, content []string, stopReason string, u Usage) string {
+func (r Reply) messageJSON(req *Request, content []string, stopReason string, u Usage) string {
+	speed := "standard"
+	if req.Fast && !r.slow {
+		speed = "fast"
+	}
 	return fmt.Sprintf(`{"id":"msg_%012d","type":"message","role":"assistant","model":%q,"content":[%s],"stop_reason":%s,"usage":`+
-		`{"input_tokens":%d,"cache_read_input_tokens":%d,"cache_creation_input_tokens":%d,"output_tokens":%d,`+
+		`{"speed":%q,"input_tokens":%d,"cache_read_input_tokens":%d,"cache_creation_input_tokens":%d,"output_tokens":%d,`+
 		`"cache_creation":{"ephemeral_5m_input_tokens":%d,"ephemeral_1h_input_tokens":%d},"server_tool_use":{"web_search_requests":%d}}}`,
-		ids.Add(1), req.Model, strings.Join(content, ","), stopReason, u.Fresh, u.Read, u.Write5m+u.Write1h, u.Output, u.Write5m, u.Write1h, u.Searches)
+		ids.Add(1), req.Model, strings.Join(content, ","), stopReason, speed, u.Fresh, u.Read, u.Write5m+u.Write1h, u.Output, u.Write5m, u.Write1h, u.Searches)
 }
 
 func (r Reply) send(ctx context.Context, w http.ResponseWriter, req *Request, blocks []outBlock, usage Usage) {
@@ -72,20 +76,21 @@ func (r Reply) send(ctx context.Context, w http.ResponseWriter, req *Request, bl
 			content = append(content, b.json(b.content))
 		}
 		r.writeHeader(w, http.StatusOK, "application/json")
-		fmt.Fprint(w, messageJSON(req, content, quote(r.stopReason()), usage))
+		fmt.Fprint(w, r.messageJSON(req, content, quote(r.stopReason()), usage))
 		return
 	}
 	r.writeHeader(w, http.StatusOK, "text/event-stream")
 	s, opening := stream{ctx, w}, usage
-	opening.Output = 1
-	s.event("message_start", `,"message":`+messageJSON(req, nil, "null", opening))
+	opening.Fresh, opening.Output = req.Input.Fresh, 1
+	s.event("message_start", `,"message":`+r.messageJSON(req, nil, "null", opening))
 	s.event("ping", "")
 	for i, b := range blocks {
 		if !r.sendBlock(s, i, b, i == len(blocks)-1) {
 			return
 		}
 	}
-	s.event("message_delta", fmt.Sprintf(`,"delta":{"stop_reason":%q},"usage":{"output_tokens":%d}`, r.stopReason(), usage.Output))
+	s.event("message_delta", fmt.Sprintf(`,"delta":{"stop_reason":%q},"usage":{"input_tokens":%d,"output_tokens":%d}`,
+		r.stopReason(), usage.Fresh, usage.Output))
 	s.event("message_stop", "")
 }
 
@@ -94,6 +99,9 @@ func (r Reply) sendBlock(s stream, index int, b outBlock, last bool) (whole bool
 	unsigned := b
 	unsigned.signature = ""
 	s.event("content_block_start", at+`,"content_block":`+unsigned.json(""))
+	if b.citation != "" {
+		s.event("content_block_delta", at+`,"delta":{"type":"citations_delta","citation":`+b.citation+`}`)
+	}
 	runes := []rune(b.content)
 	pieces := []string{string(runes[:len(runes)/2]), string(runes[len(runes)/2:])}
 	if b.kind == "web_search_tool_result" {
