@@ -59,7 +59,7 @@ func openHouse(s *settings, attendance hub.Attendance) (h *house, err error) {
 	h.fleet = device.Open(s.deviceConfig(h.groups), local.Tools())
 	h.servers = mcplink.Open(s.dir, h.groups)
 	backend, jobs := newBackend(s, h.groups)
-	h.backend = model.Stagger(spend.Meter(backend, h.store.Path(layout.Usage)))
+	h.backend = model.Stagger(model.KeepRemarks(spend.Meter(backend, h.store.Path(layout.Usage))))
 
 	lookups := lookup.Tools(h.store, h.index)
 	h.hub = hub.New(hub.Config{

@@ -40,7 +40,7 @@ func TestFailuresAreNamedAndNeverSaid(t *testing.T) {
 					r.Errorf("%q does not match %q", err, c.phrase)
 				}
 				r.wantStory()
-				r.wantDeltasSettled()
+				r.wantNoDeltasLeft()
 			})
 		})
 	}
@@ -119,7 +119,7 @@ func TestBrokenAnswerIsWithdrawnAndAskedAgain(t *testing.T) {
 				r.script(fakeapi.Call("shell", "{}"), fakeapi.Say("Half an answer.").Spoil(fault))
 				r.converse(modeltest.Turn("Go."))
 				r.wantStory("shell: {}", "said: Done.", "answered")
-				r.wantDeltasSettled()
+				r.wantNoDeltasLeft()
 				modeltest.WantOnce(r, r.requests(3)[2].Body, modeltest.Output)
 				if used := modeltest.Seen[model.Used](r.host); len(used) != 3 {
 					r.Errorf("the three attempts were counted as %+v", used)

@@ -82,13 +82,14 @@ func (r *rig) wantNextTurnToWork() {
 	r.wantStory("said: Back.", "answered")
 }
 
-// wantDeltasSettled checks that whatever streamed was then given whole or withdrawn.
-func (r *rig) wantDeltasSettled() {
+// wantNoDeltasLeft checks that whatever streamed was then given whole or withdrawn.
+func (r *rig) wantNoDeltasLeft() {
 	r.Helper()
 	var shown string
-	settle := func(whole string) {
+	complete := func(whole string) {
 		var ok bool
-		if shown, ok = strings.CutPrefix(shown, whole); !ok {
+		shown, ok = strings.CutPrefix(shown, whole)
+		if !ok {
 			r.Errorf("%q was streamed for %q", shown, whole)
 		}
 	}
@@ -99,9 +100,9 @@ func (r *rig) wantDeltasSettled() {
 		case model.Void:
 			shown = ""
 		case model.Said:
-			settle(e.Text)
+			complete(e.Text)
 		case model.Thought:
-			settle(e.Text)
+			complete(e.Text)
 		}
 	}
 	if shown != "" {
