@@ -210,6 +210,24 @@ func TestADeadDeviceDelaysNothing(t *testing.T) {
 	r.expect(r.mugen("device", "rm", "far"), true, "devices.json: line 2")
 }
 
+func TestTheRegistryDropsNoKey(t *testing.T) {
+	dir := t.TempDir()
+	for registry, want := range map[string]string{
+		`[{"destination": "far", "port": 2222}]`:          `key "port"`,
+		`[{"destination": "far", "destination": "near"}]`: `"destination" is there twice`,
+	} {
+		if err := os.WriteFile(filepath.Join(dir, "devices.json"), []byte(registry), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		fleet := device.Open(device.Config{Dir: dir, SSH: "/no/such/ssh", Groups: proc.NewGroups("")}, nil)
+		link := fleet.Links()[1]
+		fleet.Close()
+		if link.Name != "devices.json" || !link.Failed || !strings.Contains(link.State, want) {
+			t.Errorf("%s gave %+v", registry, link)
+		}
+	}
+}
+
 func TestNoDevicesNoGoroutines(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) { // fails if any goroutine is left
 		fleet := device.Open(device.Config{Dir: t.TempDir()}, nil)

@@ -152,7 +152,8 @@ func runFar(ctx context.Context, device string, peer *mcplink.Peer, name string,
 	var last string // the newest output, which is all that a lost link leaves
 	show := call.Output
 	call.Output = func(tail string) {
-		if last = tail; show != nil {
+		last = tail
+		if show != nil {
 			show(tail)
 		}
 	}

@@ -1,159 +1,201 @@
 package mcplink
 
 import (
-	"bytes"
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
-	"net/http"
-	"net/url"
-	"os"
-	"regexp"
+	"math"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"mugen/internal/store/layout"
 
-	"mugen/internal/sys/proc"
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/jsonc"
 )
 
-// ReadConfig decodes a JSON file that a person may have edited. A missing or
-// blank file leaves into as it is, and a syntax error names its line.
-func ReadConfig[T any](path string, into *T) error {
-	data, err := os.ReadFile(path)
+// ConfigName is the file in the data dir that lists the user's servers.
+const ConfigName = layout.MCP
+
+const defaultCallTimeout = time.Hour
+
+// An entry is one server of mcp.json. It takes the spellings of other MCP
+// clients too, so that their files can be copied.
+type entry struct {
+	name  string
+	fault error // why it cannot be used
+
+	Type          string `json:"type"`
+	TransportType string `json:"transportType"`
+	Disabled      bool   `json:"disabled"`
+	Enabled       bool   `json:"enabled"`
+
+	Command string            `json:"command"`
+	Args    []scalar          `json:"args"`
+	Env     map[string]scalar `json:"env"`
+	EnvFile string            `json:"envFile"`
+	Cwd     string            `json:"cwd"`
+
+	URL       string            `json:"url"`
+	ServerURL string            `json:"serverUrl"`
+	HTTPURL   string            `json:"httpUrl"`
+	Headers   map[string]scalar `json:"headers"`
+
+	Timeout       float64  `json:"timeout"`
+	IncludeTools  []string `json:"includeTools"`
+	ExcludeTools  []string `json:"excludeTools"`
+	DisabledTools []string `json:"disabledTools"`
+
+	// These say which calls need no approval, and mugen asks for none.
+	AutoApprove []string `json:"autoApprove"`
+	AlwaysAllow []string `json:"alwaysAllow"`
+	Trust       bool     `json:"trust"`
+
+	// These only describe the server, or ask for what mugen does anyway.
+	Title       json.RawMessage `json:"name"`
+	Description json.RawMessage `json:"description"`
+	Version     json.RawMessage `json:"version"`
+	Gallery     json.RawMessage `json:"gallery"`
+	AlwaysLoad  json.RawMessage `json:"alwaysLoad"`
+}
+
+// readEntries returns the servers that are not turned off, by name. A bad entry
+// spoils no other, and so there may be entries beside an error about the file.
+func readEntries(path string) ([]entry, error) {
+	data, err := readText(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
+		return nil, nil
 	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil || len(bytes.TrimSpace(data)) == 0 {
-		return err
-	}
-	return decode(data, into)
-}
-
-func decode[T any](data []byte, into *T) error {
-	err := json.Unmarshal(data, into)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		line := 1 + bytes.Count(data[:max(syntax.Offset-1, 0)], []byte("\n"))
-		return fmt.Errorf("line %d is not valid JSON (which has no comments or trailing commas): %w", line, err)
-	}
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%s cannot be this %s", cmp.Or(wrong.Field, "the whole"), wrong.Value)
-	}
-	return err
-}
-
-// readServers returns each server's entry undecoded, so that a bad one spoils
-// no other.
-func readServers(path string) (map[string]json.RawMessage, error) {
-	var file *struct {
-		Servers map[string]json.RawMessage `json:"mcpServers"`
-	}
-	if err := ReadConfig(path, &file); err != nil || file == nil {
+	if err != nil || len(data) == 0 {
 		return nil, err
 	}
-	if file.Servers == nil {
-		return nil, errors.New(`it has no "mcpServers" object`)
+	data = jsonc.ToJSON(data) // every line keeps its number
+	var shape struct {
+		MCPServers map[string]json.RawMessage `json:"mcpServers"`
+		Servers    map[string]json.RawMessage `json:"servers"`
 	}
-	return file.Servers, nil
-}
+	if err := decode(data, &shape); err != nil {
+		return nil, err
+	}
 
-// An entry is one server of mcp.json.
-type entry struct {
-	Type     string            `json:"type"`
-	Disabled bool              `json:"disabled"`
-	Command  string            `json:"command"`
-	Args     []string          `json:"args"`
-	Env      map[string]string `json:"env"`
-	URL      string            `json:"url"`
-	Headers  map[string]string `json:"headers"`
-}
-
-func (e entry) dialer(groups *proc.Groups) (Dial, error) {
-	switch kind := strings.ToLower(e.Type); {
-	case kind == "stdio" || kind == "" && e.URL == "":
-		return e.program(groups)
-	case kind == "http" || kind == "streamable-http" || kind == "sse" || kind == "":
-		return e.remote(kind == "sse")
-	}
-	return nil, fmt.Errorf("type %q is not one of stdio, http, sse", e.Type)
-}
-
-func (e entry) program(groups *proc.Groups) (Dial, error) {
-	if e.Command == "" {
-		return nil, errors.New(`it needs a "command" or a "url"`)
-	}
-	var vars expander
-	p := Program{Groups: groups, Command: []string{vars.expand(e.Command)}}
-	for _, arg := range e.Args {
-		p.Command = append(p.Command, vars.expand(arg))
-	}
-	for _, name := range slices.Sorted(maps.Keys(e.Env)) {
-		p.Env = append(p.Env, name+"="+vars.expand(e.Env[name]))
-	}
-	return p.Dial, vars.err
-}
-
-func (e entry) remote(sse bool) (Dial, error) {
-	var vars expander
-	endpoint, headers := vars.expand(e.URL), http.Header{}
-	for name, value := range e.Headers {
-		headers.Set(name, vars.expand(value))
-	}
-	if vars.err != nil {
-		return nil, vars.err
-	}
-	address, err := url.Parse(endpoint)
-	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
-		return nil, fmt.Errorf("url %q is not an http or https address", e.URL)
-	}
-	client := &http.Client{Transport: withHeaders{address, headers}}
-	// The address may hold a token, so errors show only its host.
-	hangUp := func(err error) error {
-		return errors.New(oneLine(strings.ReplaceAll(err.Error(), address.String(), address.Host)))
-	}
-	return func(ctx context.Context) (*Session, error) {
-		if sse {
-			return connect(ctx, &mcp.SSEClientTransport{Endpoint: endpoint, HTTPClient: client}, hangUp)
+	// The file is walked, because a map would hide a name that is there twice.
+	var entries []entry
+	var strays []string
+	for key, value := range gjson.ParseBytes(data).ForEach {
+		switch strings.ToLower(key.Str) {
+		case "mcpservers", "servers":
+			entries = appendEntries(entries, value)
+		case "$schema", "inputs": // an input is refused where it is used
+		default:
+			strays = append(strays, key.Raw)
 		}
-		return connect(ctx, &mcp.StreamableClientTransport{Endpoint: endpoint, HTTPClient: client}, hangUp)
-	}, nil
-}
-
-// withHeaders adds headers to the requests for one origin, and so not to those
-// that are redirected elsewhere.
-type withHeaders struct {
-	origin  *url.URL
-	headers http.Header
-}
-
-func (w withHeaders) RoundTrip(req *http.Request) (*http.Response, error) {
-	if req.URL.Scheme == w.origin.Scheme && req.URL.Host == w.origin.Host {
-		req = req.Clone(req.Context())
-		maps.Copy(req.Header, w.headers)
 	}
-	return http.DefaultTransport.RoundTrip(req)
+	slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.name, b.name) })
+	if len(strays) > 0 {
+		err = fmt.Errorf(`mugen has no use for %s: only what is inside "mcpServers" counts`, strings.Join(strays, ", "))
+	}
+	return entries, err
 }
 
-// An expander fills in ${VAR} and ${VAR:-default}, and keeps its first error.
-type expander struct{ err error }
-
-func (x *expander) expand(text string) string {
-	reference := regexp.MustCompile(`\$\{\w+(:-[^}]*)?\}`)
-	return reference.ReplaceAllStringFunc(text, func(found string) string {
-		name, fallback, hasFallback := strings.Cut(found[2:len(found)-1], ":-")
-		value, isSet := os.LookupEnv(name)
-		if !isSet && !hasFallback && x.err == nil {
-			x.err = fmt.Errorf("%s is not set: export it, or write ${%[1]s:-default}", name)
+func appendEntries(entries []entry, list gjson.Result) []entry {
+	if !list.IsObject() {
+		return entries
+	}
+	for name, value := range list.ForEach {
+		e := entry{name: name.Str, Enabled: true}
+		e.fault = decodeStrictly([]byte(value.Raw), &e)
+		if e.Disabled || !e.Enabled {
+			continue
 		}
-		return cmp.Or(value, fallback)
-	})
+		if i := slices.IndexFunc(entries, func(other entry) bool { return other.name == e.name }); i >= 0 {
+			entries[i].fault = errors.New("two servers have this name: rename or remove one")
+			continue
+		}
+		entries = append(entries, e)
+	}
+	return entries
+}
+
+func (e entry) address() string { return cmp.Or(e.URL, e.ServerURL, e.HTTPURL) }
+
+// A carrier is what carries a session.
+type carrier int
+
+const (
+	overStdio carrier = iota
+	overHTTP
+	overSSE
+	overHTTPOrSSE // an address that ends in /sse may have moved on to HTTP
+)
+
+func (e entry) carrier() (carrier, error) {
+	written := cmp.Or(e.Type, e.TransportType)
+	switch strings.ToLower(written) {
+	case "stdio":
+		return overStdio, nil
+	case "http", "streamable-http", "streamable_http", "streamablehttp":
+		return overHTTP, nil
+	case "sse":
+		return overSSE, nil
+	case "":
+		return e.impliedCarrier()
+	}
+	return 0, fmt.Errorf("type %q is not one of stdio, http, sse", written)
+}
+
+func (e entry) impliedCarrier() (carrier, error) {
+	switch {
+	case e.address() == "":
+		return overStdio, nil
+	case e.Command != "":
+		return 0, errors.New(`it has both "command" and "url": keep one`)
+	case strings.HasSuffix(e.address(), "/sse"):
+		return overHTTPOrSSE, nil
+	}
+	return overHTTP, nil
+}
+
+// idleKeys returns the keys that are set, but do nothing for such a server.
+func (e entry) idleKeys(c carrier) []string {
+	remote := c != overStdio
+	var keys []string
+	for key, idle := range map[string]bool{
+		"command":     remote && e.Command != "",
+		"args":        remote && len(e.Args) > 0,
+		"env":         remote && len(e.Env) > 0,
+		"envFile":     remote && e.EnvFile != "",
+		"cwd":         remote && e.Cwd != "",
+		"url":         !remote && e.address() != "",
+		"headers":     !remote && len(e.Headers) > 0,
+		"autoApprove": len(e.AutoApprove) > 0,
+		"alwaysAllow": len(e.AlwaysAllow) > 0,
+		"trust":       e.Trust,
+	} {
+		if idle {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+// callTimeout reads milliseconds, as Claude Code does. Under 1000 that would be
+// of no use, and the number is from a client that counts in seconds.
+func (e entry) callTimeout() time.Duration {
+	switch {
+	case e.Timeout <= 0:
+		return defaultCallTimeout
+	case e.Timeout < 1000:
+		return time.Duration(e.Timeout * float64(time.Second))
+	}
+	return time.Duration(min(e.Timeout, math.MaxInt32)) * time.Millisecond
+}
+
+// allows reports whether the model may have the server's tool of that name.
+func (e entry) allows(name string) bool {
+	included := e.IncludeTools == nil || slices.Contains(e.IncludeTools, name)
+	return included && !slices.Contains(e.ExcludeTools, name) && !slices.Contains(e.DisabledTools, name)
 }

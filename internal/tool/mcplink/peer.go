@@ -59,8 +59,10 @@ func Keep(dial Dial, retries int) *Peer {
 func (p *Peer) keep(ctx context.Context, dial Dial, retries int) {
 	defer rescue.Terminal()
 	defer close(p.closed)
-	for tried, pause := 0, firstPause; ctx.Err() == nil; tried, pause = tried+1, min(2*pause, longestPause) {
-		if p.live(ctx, dial) > steadyTime {
+	tried, pause := 0, firstPause
+	for ctx.Err() == nil {
+		lasted := p.runSession(ctx, dial)
+		if lasted > steadyTime {
 			tried, pause = 0, firstPause
 		}
 		var due <-chan time.Time
@@ -72,11 +74,13 @@ func (p *Peer) keep(ctx context.Context, dial Dial, retries int) {
 		case <-p.wanted:
 		case <-due:
 		}
+		tried++
+		pause = min(2*pause, longestPause)
 	}
 }
 
-// live dials, and returns how long the session lasted when it has ended.
-func (p *Peer) live(ctx context.Context, dial Dial) time.Duration {
+// runSession dials, waits for the session to end, and returns how long it lasted.
+func (p *Peer) runSession(ctx context.Context, dial Dial) time.Duration {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	timeout := time.AfterFunc(dialTimeout, func() { cancel(fmt.Errorf("no answer for %v", dialTimeout)) })
@@ -98,11 +102,12 @@ func (p *Peer) live(ctx context.Context, dial Dial) time.Duration {
 func (p *Peer) publish(session *Session, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.failure = err; err == nil {
+	p.failure = err
+	if err == nil {
 		p.session = session
 	}
 	select {
-	case <-p.wanted: // this attempt is the answer
+	case <-p.wanted: // whoever wanted a session gets this attempt's outcome
 	default:
 	}
 	close(p.attempt)

@@ -54,9 +54,8 @@ func decodeResult(answer *mcp.CallToolResult) tool.Result {
 			texts = append(texts, text)
 		}
 	}
-	if len(answer.Content) == 0 && answer.StructuredContent != nil {
-		structured, _ := json.Marshal(answer.StructuredContent) // it came from JSON
-		texts = append(texts, string(structured))
+	if text := structuredText(answer); text != "" {
+		texts = append(texts, text)
 	}
 	r.Text = tidy(strings.Join(texts, "\n"))
 	return r
@@ -69,14 +68,15 @@ func decodeContent(content mcp.Content) (text string, image []byte) {
 	case *mcp.ImageContent:
 		return "[an empty image]", c.Data
 	case *mcp.ResourceLink:
-		return fmt.Sprintf("[resource %s: %s]", c.Name, c.URI), nil
+		return strings.TrimSpace(fmt.Sprintf("[resource %s: %s] %s", c.Name, c.URI, c.Description)), nil
 	case *mcp.EmbeddedResource:
 		if c.Resource == nil {
 			break
 		}
 		if _, isImage := picture.Sniff(c.Resource.Blob); isImage {
 			return "", c.Resource.Blob
-		} else if len(c.Resource.Blob) > 0 {
+		}
+		if len(c.Resource.Blob) > 0 {
 			return fmt.Sprintf("[resource %s is binary, and left out]", c.Resource.URI), nil
 		}
 		return fmt.Sprintf("[resource %s]\n%s", c.Resource.URI, c.Resource.Text), nil

@@ -2,29 +2,22 @@ package mcplink
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"mugen/internal/store/layout"
 	"mugen/internal/sys/proc"
 	"mugen/internal/tool"
 )
 
-// ConfigName is the file in the data dir that lists the user's servers.
-const ConfigName = layout.MCP
-
 const (
 	serverRetries = 3 // few: starting a broken server may cost much, or open a browser
-	callTimeout   = time.Hour
 	// All servers' tools together get this much of a request, so that they
 	// cannot crowd the chat out of the model's context.
 	specBudget = 200 << 10
@@ -34,45 +27,54 @@ const (
 type Servers struct{ all []*server }
 
 type server struct {
-	name   string
-	peer   *Peer // nil if broken
-	broken error
+	entry
+	peer    *Peer    // nil if the entry has a fault
+	ignored []string // keys of the entry that do nothing here
 
 	mu     sync.Mutex
 	listed []*mcp.Tool // what offers was made from
 	offers []offer
+	// instructions are the first that the server gave. Those of a later session
+	// may differ by a time or an id, which is not worth the cache.
+	instructions *offer
 }
 
 // Open reads mcp.json and connects in the background. What is wrong with the
 // file or a server shows in Links.
 func Open(dataDir string, groups *proc.Groups) *Servers {
-	entries, err := readServers(filepath.Join(dataDir, ConfigName))
-	if err != nil {
-		return &Servers{all: []*server{{name: ConfigName, broken: err}}}
-	}
 	s := new(Servers)
-	for _, name := range slices.Sorted(maps.Keys(entries)) {
-		if opened := openServer(name, entries[name], groups); opened != nil {
-			s.all = append(s.all, opened)
+	entries, err := readEntries(filepath.Join(dataDir, ConfigName))
+	if err != nil {
+		s.all = append(s.all, &server{entry: entry{name: ConfigName, fault: err}})
+	}
+	for _, e := range entries {
+		srv := &server{entry: e}
+		if srv.fault == nil {
+			srv.fault = srv.start(dataDir, groups)
 		}
+		s.all = append(s.all, srv)
 	}
 	return s
 }
 
-// openServer returns nil for a server that is disabled.
-func openServer(name string, raw json.RawMessage, groups *proc.Groups) *server {
-	var e entry
-	if err := decode(raw, &e); err != nil {
-		return &server{name: name, broken: err}
-	}
-	if e.Disabled {
-		return nil
-	}
-	dial, err := e.dialer(groups)
+// start begins to dial, unless it finds a fault in the entry.
+func (s *server) start(dataDir string, groups *proc.Groups) error {
+	carrier, err := s.carrier()
 	if err != nil {
-		return &server{name: name, broken: err}
+		return err
 	}
-	return &server{name: name, peer: Keep(dial, serverRetries)}
+	var dial Dial
+	if carrier == overStdio {
+		dial, err = s.program(dataDir, groups)
+	} else {
+		dial, err = s.remote(carrier)
+	}
+	if err != nil {
+		return err
+	}
+	s.ignored = s.idleKeys(carrier)
+	s.peer = Keep(dial, serverRetries)
+	return nil
 }
 
 // Tools returns the servers' tools, sorted. Those of a server that has gone
@@ -82,55 +84,35 @@ func (s *Servers) Tools() []tool.Tool {
 	return tools
 }
 
-// Links returns the state of each server, by name.
+// Links returns the state of each server by name, after any fault of the file.
 func (s *Servers) Links() []tool.Link {
 	_, links := s.survey()
 	return links
 }
 
 func (s *Servers) survey() (tools []tool.Tool, links []tool.Link) {
-	taken, budget := map[string]bool{}, specBudget
+	box := toolbox{taken: map[string]bool{}, room: specBudget}
 	for _, srv := range s.all {
-		offers, err := srv.state()
-		given := 0
-		for _, o := range offers {
-			if budget -= o.size(); budget < 0 {
-				break
-			}
-			given++
-			o.spec.Name = uniqueName(srv.name, o.name, taken)
-			tools = append(tools, tool.Tool{ToolSpec: o.spec, ReadOnly: o.spec.Overlaps, Run: srv.runner(o.name)})
+		offers, instructions, err := srv.state()
+		if instructions != nil && len(offers) > 0 {
+			box.add(srv.name, *instructions)
 		}
-		link := tool.Link{Name: oneLine(srv.name), Up: true, State: describe(given, len(offers))}
-		if err != nil {
-			link = Down(link.Name, err)
-			link.State = oneLine(link.State)
-		}
-		links = append(links, link)
+		given := box.add(srv.name, offers...)
+		links = append(links, srv.link(err, given, len(offers)))
 	}
-	slices.SortFunc(tools, func(a, b tool.Tool) int { return strings.Compare(a.Name, b.Name) })
-	return tools, links
-}
-
-func describe(given, offered int) string {
-	switch {
-	case given < offered:
-		return fmt.Sprintf("%d of %d tools: all servers' tools together are limited to %d KB", given, offered, specBudget>>10)
-	case given == 1:
-		return "1 tool"
-	}
-	return fmt.Sprintf("%d tools", given)
+	slices.SortFunc(box.tools, func(a, b tool.Tool) int { return strings.Compare(a.Name, b.Name) })
+	return box.tools, links
 }
 
 // AwaitFirstDial waits until each server's first attempt has ended, or ctx is done.
 func (s *Servers) AwaitFirstDial(ctx context.Context) {
-	s.each(func(p *Peer) { p.AwaitFirstDial(ctx) })
+	s.eachPeer(func(p *Peer) { p.AwaitFirstDial(ctx) })
 }
 
 // Close ends the sessions and the servers that mugen started.
-func (s *Servers) Close() { s.each((*Peer).Close) }
+func (s *Servers) Close() { s.eachPeer((*Peer).Close) }
 
-func (s *Servers) each(do func(*Peer)) {
+func (s *Servers) eachPeer(do func(*Peer)) {
 	var doing sync.WaitGroup
 	for _, srv := range s.all {
 		if srv.peer != nil {
@@ -140,38 +122,80 @@ func (s *Servers) each(do func(*Peer)) {
 	doing.Wait()
 }
 
-// state returns the tools that the server last listed, and why it is down.
-func (s *server) state() ([]offer, error) {
-	if s.peer == nil {
-		return nil, s.broken
+// link describes the server, given why it is down and how many of its tools fit.
+func (s *server) link(err error, given, offered int) tool.Link {
+	if err != nil {
+		link := Down(oneLine(s.name), err)
+		link.State = oneLine(link.State)
+		return link
+	}
+	state := english.Plural(given, "tool", "")
+	if given < offered {
+		state = fmt.Sprintf("%d of %d tools: all servers' tools together are limited to %d KB", given, offered, specBudget>>10)
+	}
+	if len(s.ignored) > 0 {
+		state += "; without effect here: " + strings.Join(s.ignored, ", ")
+	}
+	return tool.Link{Name: oneLine(s.name), Up: true, State: state}
+}
+
+// state returns what the server last offered, and why it is down.
+func (s *server) state() (offers []offer, instructions *offer, err error) {
+	if s.fault != nil {
+		return nil, nil, s.fault
 	}
 	session, err := s.peer.latest()
 	if session == nil {
-		return nil, err
+		return nil, nil, err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if listed := session.listed(); !slices.Equal(listed, s.listed) {
-		s.listed, s.offers = listed, makeOffers(listed)
+		s.listed = listed
+		s.offers = s.makeOffers(listed)
 	}
-	return s.offers, err
+	if text := session.instructions(); text != "" && s.instructions == nil {
+		s.instructions = new(instructionsOffer(oneLine(s.name), text))
+	}
+	return s.offers, s.instructions, err
+}
+
+// makeOffers returns the tools that the entry allows, sorted and each once.
+func (s *server) makeOffers(listed []*mcp.Tool) []offer {
+	var offers []offer
+	for _, t := range listed {
+		if t != nil && t.Name != "" && s.allows(t.Name) {
+			o := makeOffer(t)
+			o.run = s.runner(t.Name)
+			offers = append(offers, o)
+		}
+	}
+	slices.SortStableFunc(offers, func(a, b offer) int { return strings.Compare(a.name, b.name) })
+	return slices.CompactFunc(offers, func(a, b offer) bool { return a.name == b.name })
 }
 
 func (s *server) runner(name string) func(context.Context, tool.Call) tool.Result {
 	return func(ctx context.Context, call tool.Call) tool.Result {
-		ctx, cancel := context.WithTimeoutCause(ctx, callTimeout, errors.New("timed out"))
-		defer cancel()
 		for retried := false; ; retried = true {
 			session, err := s.peer.Session(ctx)
 			if err != nil {
 				return tool.Failf("The MCP server %s is not available: %v. The call did not run.", oneLine(s.name), err)
 			}
-			result, err := session.Call(ctx, name, call.Input, call.Output)
+			result, err := s.call(ctx, session, name, call)
 			if err == nil {
 				return result
-			} else if retried || !errors.Is(err, errExpired) {
+			}
+			if retried || !errors.Is(err, errExpired) {
 				return tool.Failf("No answer from the MCP server %s: %v. The call may have had its effect.", oneLine(s.name), err)
 			}
 		}
 	}
+}
+
+func (s *server) call(ctx context.Context, session *Session, name string, call tool.Call) (tool.Result, error) {
+	limit := s.callTimeout()
+	late := fmt.Errorf(`timed out after %v, which "timeout" in %s sets`, limit, ConfigName)
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, late)
+	defer cancel()
+	return session.Call(ctx, name, call.Input, call.Output)
 }

@@ -107,6 +107,9 @@ func smallPNG() []byte {
 
 func TestARealServer(t *testing.T) {
 	program, _ := filepath.Abs("../../../.tools/mcp/node_modules/.bin/mcp-server-filesystem")
+	if testing.Short() {
+		t.Skip("needs a server from npm")
+	}
 	if _, err := os.Stat(program); err != nil {
 		t.Fatal("@modelcontextprotocol/server-filesystem is not installed: run make test")
 	}
@@ -127,7 +130,7 @@ func TestARealServer(t *testing.T) {
 	r.expect(r.call("mcp__files__read_text_file", object{"path": dir + "/big"}), false, "characters cut")
 	r.expect(r.call("mcp__files__read_text_file", object{"path": dir + "/missing"}), true, "ENOENT")
 	_ = os.WriteFile(dir+"/shot.png", smallPNG(), 0o600)
-	if result := r.call("mcp__files__read_media_file", object{"path": dir + "/shot.png"}); len(result.Images) != 1 {
+	if result := r.call("mcp__files__read_media_file", object{"path": dir + "/shot.png"}); len(result.Images) != 1 || result.Text != "" {
 		t.Errorf("got %+v", result)
 	}
 
@@ -279,10 +282,11 @@ func TestToolsCannotCrowdOutTheChat(t *testing.T) {
 
 func TestFaultsShowInLinks(t *testing.T) {
 	for config, want := range map[string]string{
-		"{\n\"mcpServers\": {\n},\n}": "{mcp.json false line 4 is not valid JSON",
-		`{"servers": {}}`:             `no "mcpServers"`,
-		`{"mcpServers": []}`:          "mcpServers cannot be this array",
-		" \r\n":                       "[]",
+		"{\n// one\n\"mcpServers\": {\n}x\n}": "{mcp.json false line 4 is not valid JSON",
+		`{"mcp": {}}`:                         `no use for "mcp"`,
+		`[]`:                                  "the whole cannot be this array",
+		`{"mcpServers": []}`:                  "mcpServers cannot be this array",
+		" \r\n":                               "[]",
 	} {
 		openFile(t, config).expectLinks(want)
 	}
@@ -323,7 +327,8 @@ func TestAPeerBacksOffAndThenWaitsToBeWanted(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		begun, dials := time.Now(), make(chan time.Duration, 10)
 		peer := mcplink.Keep(func(ctx context.Context) (*mcplink.Session, error) {
-			if dials <- time.Since(begun); len(dials) == 5 {
+			dials <- time.Since(begun)
+			if len(dials) == 5 {
 				<-ctx.Done()
 				return nil, context.Cause(ctx)
 			}

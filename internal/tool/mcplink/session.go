@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"syscall"
 
@@ -31,8 +32,7 @@ var (
 // A Session is one connection to an MCP server. It is safe for concurrent use.
 type Session struct {
 	client *mcp.ClientSession
-	// hangUp frees what carries the session, and may know a better cause than err.
-	hangUp func(err error) error
+	hangUp func(err error) error // its wire's
 	ending sync.Once
 	done   chan struct{}
 	cause  error // set before done is closed
@@ -43,20 +43,19 @@ type Session struct {
 	watchers map[string]func(tail string) // by progress token
 }
 
-// connect shakes hands and lists the tools. Some transports live only as long
-// as ctx. On an error it has hung up.
-func connect(ctx context.Context, transport mcp.Transport, hangUp func(error) error) (*Session, error) {
-	s := &Session{hangUp: hangUp, done: make(chan struct{}), watchers: map[string]func(string){}}
-	client := mcp.NewClient(&mcp.Implementation{Name: "mugen", Version: "1"}, &mcp.ClientOptions{
-		Capabilities:                &mcp.ClientCapabilities{},
-		ProgressNotificationHandler: s.progress,
-		ToolListChangedHandler: func(_ context.Context, req *mcp.ToolListChangedRequest) {
-			go s.list(ctx, req.Session) //nolint:errcheck // the old list stands
-		},
-	})
-	var err error
-	if s.client, err = client.Connect(ctx, transport, nil); err != nil {
-		return nil, hangUp(cmp.Or(context.Cause(ctx), err))
+// A wire is one use of what carries a session.
+type wire struct {
+	transport mcp.Transport
+	// hangUp frees it, and may know a better cause than err.
+	hangUp func(err error) error
+}
+
+// connect opens a wire, shakes hands and lists the tools. Some transports live
+// only as long as ctx. On an error it has hung up.
+func connect(ctx context.Context, open func() (wire, error)) (*Session, error) {
+	s := &Session{done: make(chan struct{}), watchers: map[string]func(string){}}
+	if err := s.shakeHands(ctx, open); err != nil {
+		return nil, err
 	}
 	if err := s.list(ctx, s.client); err != nil {
 		s.end(cmp.Or(context.Cause(ctx), err))
@@ -64,6 +63,44 @@ func connect(ctx context.Context, transport mcp.Transport, hangUp func(error) er
 	}
 	go func() { s.end(cmp.Or(s.client.Wait(), io.EOF)) }()
 	return s, nil
+}
+
+// protocolVersions are tried in this order. The newer opens with server/discover,
+// on which some servers exit or fall silent, while a server that lacks the older
+// says so.
+var protocolVersions = []string{"2025-11-25", "2026-07-28"}
+
+func (s *Session) shakeHands(ctx context.Context, open func() (wire, error)) error {
+	client := mcp.NewClient(&mcp.Implementation{Name: "mugen", Version: "1"}, &mcp.ClientOptions{
+		Capabilities:                &mcp.ClientCapabilities{},
+		ProgressNotificationHandler: s.progress,
+		ToolListChangedHandler: func(_ context.Context, req *mcp.ToolListChangedRequest) {
+			go s.list(ctx, req.Session) //nolint:errcheck // the old list stands
+		},
+	})
+	var failure error
+	for _, version := range protocolVersions {
+		w, err := open()
+		if err != nil {
+			return err
+		}
+		s.client, err = client.Connect(ctx, w.transport, &mcp.ClientSessionOptions{ProtocolVersion: version})
+		if err == nil {
+			s.hangUp = w.hangUp
+			return nil
+		}
+		failure = cmp.Or(failure, w.hangUp(cmp.Or(context.Cause(ctx), err)))
+		if !refusesVersion(err) {
+			break
+		}
+	}
+	return failure
+}
+
+func refusesVersion(err error) bool {
+	refusal, ok := errors.AsType[*jsonrpc.Error](err)
+	codes := []int64{mcp.CodeUnsupportedProtocolVersion, jsonrpc.CodeMethodNotFound, jsonrpc.CodeInvalidParams, jsonrpc.CodeInvalidRequest}
+	return ok && slices.Contains(codes, refusal.Code)
 }
 
 func (s *Session) list(ctx context.Context, client *mcp.ClientSession) error {
@@ -75,7 +112,8 @@ func (s *Session) list(ctx context.Context, client *mcp.ClientSession) error {
 		if err != nil {
 			return err
 		}
-		if tools = append(tools, t); len(tools) == maxListed {
+		tools = append(tools, t)
+		if len(tools) == maxListed {
 			break
 		}
 	}
@@ -89,6 +127,10 @@ func (s *Session) listed() []*mcp.Tool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.tools
+}
+
+func (s *Session) instructions() string {
+	return strings.TrimSpace(s.client.InitializeResult().Instructions)
 }
 
 // Server returns how the server introduced itself.

@@ -92,7 +92,8 @@ func (s *stream) watch(done <-chan struct{}, patience time.Duration, silent func
 		return
 	}
 	every := func(do func()) {
-		for tick := time.Tick(patience / beats); ; {
+		tick := time.Tick(patience / beats)
+		for {
 			select {
 			case <-done:
 				return
@@ -101,12 +102,15 @@ func (s *stream) watch(done <-chan struct{}, patience time.Duration, silent func
 			}
 		}
 	}
-	go every(func() { _, _ = s.Write([]byte("\n")) }) // blocks on a frozen link, so it counts nothing
+	// A write blocks on a frozen link, so another goroutine counts the silence.
+	go every(func() { _, _ = s.Write([]byte("\n")) })
 	missed := 0
 	go every(func() {
-		if missed++; s.heard.Swap(false) {
+		missed++
+		if s.heard.Swap(false) {
 			missed = 0
-		} else if missed == beats {
+		}
+		if missed == beats {
 			silent(fmt.Errorf("no answer for %v", patience))
 		}
 	})
