@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"strings"
 	"sync"
-	"unicode"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
@@ -22,18 +21,18 @@ var paragraphParser = sync.OnceValue(func() parser.Parser {
 			util.Prioritized(parser.NewCodeSpanParser(), 1),
 			util.Prioritized(parser.NewLinkParser(), 2),
 			util.Prioritized(parser.NewAutoLinkParser(), 3),
-			util.Prioritized(emphasis{}, 4),
+			util.Prioritized(emphasisParser{}, 4),
 		),
 	)
 })
 
-// inline returns the lines of a paragraph: at least one.
+// inline returns the lines of a paragraph: at least one. The source must be clean.
 func inline(source string, style styled.Style, theme *styled.Theme) []styled.Line {
 	source = strings.TrimSpace(source)
-	if !strings.ContainsAny(source, "*_~`[<&\\\n") {
+	if !strings.ContainsAny(source, "*_~`[<\\\n") {
 		return []styled.Line{styled.Text(source, style)}
 	}
-	w := inlineWriter{theme: theme, source: []byte(source)}
+	w := inlineWriter{theme: theme, source: []byte(hideLiterals(source))}
 	w.children(paragraphParser().Parse(text.NewReader(w.source)), style)
 	w.endLine()
 	return w.lines
@@ -47,11 +46,12 @@ type inlineWriter struct {
 }
 
 func (w *inlineWriter) write(s string, style styled.Style) {
-	w.parts = append(w.parts, styled.Text(s, style))
+	w.parts = append(w.parts, styled.Text(showLiterals(s), style))
 }
 
 func (w *inlineWriter) endLine() {
-	w.lines, w.parts = append(w.lines, styled.Line{}.Append(w.parts...)), nil
+	w.lines = append(w.lines, styled.Line{}.Append(w.parts...))
+	w.parts = nil
 }
 
 func (w *inlineWriter) children(parent ast.Node, style styled.Style) {
@@ -73,7 +73,7 @@ func (w *inlineWriter) node(n ast.Node, style styled.Style) {
 		styles := [...]styled.Style{1: w.theme.Italic, 2: w.theme.Bold, struck: w.theme.Strike}
 		w.children(n, styled.Over(style, styles[n.Level]))
 	case *ast.AutoLink:
-		w.write(string(n.Label(w.source)), styled.Over(style, w.theme.Link))
+		w.autoLink(string(n.Label(w.source)), style)
 	case *ast.Link:
 		w.link(n, n.Destination, n.Title, style)
 	case *ast.Image:
@@ -99,54 +99,21 @@ func (w *inlineWriter) code(span *ast.CodeSpan, style styled.Style) {
 // link always shows where a link leads.
 func (w *inlineWriter) link(n ast.Node, destination, title []byte, style styled.Style) {
 	w.children(n, styled.Over(style, w.theme.Link))
-	if label, ok := n.FirstChild().(*ast.Text); ok && n.ChildCount() == 1 && title == nil && bytes.Equal(label.Value(w.source), destination) {
-		return
+	label, isText := n.FirstChild().(*ast.Text)
+	if isText && n.ChildCount() == 1 && title == nil && bytes.Equal(label.Value(w.source), destination) {
+		return // the label says it already
 	}
 	w.write(" ("+strings.TrimSpace(string(destination)+" "+unescape(title))+")", w.theme.Dim)
 }
 
-func unescape(b []byte) string {
-	return string(util.ResolveEntityNames(util.ResolveNumericReferences(util.UnescapePunctuations(b))))
-}
-
-// struck is the level of an ast.Emphasis that stands for ~~this~~.
-const struck = 3
-
-// emphasis parses emphasis and strikethrough. Unlike CommonMark it leaves
-// __init__.py and 2*3*4 alone: here they are far more often meant as they stand.
-type emphasis struct{ mark byte }
-
-func (emphasis) Trigger() []byte { return []byte("*_~") }
-
-func (emphasis) Parse(_ ast.Node, block text.Reader, pc parser.Context) ast.Node {
-	before := block.PrecendingCharacter()
-	line, segment := block.PeekLine()
-	mark := line[0]
-	d := parser.ScanDelimiter(line, before, 1, emphasis{mark})
-	if d == nil || before == rune(mark) && mark != '*' {
-		return nil
+// autoLink keeps the brackets of what may be no link, such as <std::string>.
+func (w *inlineWriter) autoLink(label string, style styled.Style) {
+	if strings.Contains(label, "://") {
+		w.write(label, styled.Over(style, w.theme.Link))
+	} else {
+		w.write("<"+label+">", style)
 	}
-	inWord := isWordly(before) && len(line) > 1 && isWordly(rune(line[1]))
-	if mark == '~' && d.Length != 2 || mark == '_' && d.Length > 1 || inWord {
-		return nil
-	}
-	d.Segment = segment.WithStop(segment.Start + d.Length)
-	block.Advance(d.Length)
-	pc.PushDelimiter(d)
-	return d
 }
 
-func isWordly(r rune) bool { return r < unicode.MaxASCII && util.IsAlphaNumeric(byte(r)) }
-
-func (e emphasis) IsDelimiter(b byte) bool { return b == e.mark }
-
-func (emphasis) CanOpenCloser(opener, closer *parser.Delimiter) bool {
-	return opener.Char == closer.Char
-}
-
-func (e emphasis) OnMatch(marks int) ast.Node {
-	if e.mark == '~' {
-		return ast.NewEmphasis(struck)
-	}
-	return ast.NewEmphasis(marks)
-}
+// unescape leaves entities such as &amp; as they are written, like all HTML.
+func unescape(b []byte) string { return string(util.UnescapePunctuations(b)) }

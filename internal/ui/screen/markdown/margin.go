@@ -47,7 +47,9 @@ func marginStep(s string) int {
 		return 0
 	}
 	switch c := s[0]; {
-	case c == ' ', c == '>' && !strings.HasPrefix(s, ">="):
+	case strings.HasPrefix(s, ">="), strings.HasPrefix(s, ">>> "), strings.HasPrefix(s, "* * "):
+		return 0 // a comparison, Python's prompt, a line of a crontab
+	case c == ' ', c == '>':
 		return 1
 	case c == '-', c == '*', c == '+':
 		if strings.HasPrefix(s[1:], " ") && !isRule(s) {
@@ -83,7 +85,10 @@ func (m margin) strip(source string) (text string, inside bool) {
 	for _, c := range m {
 		if c == ' ' {
 			source = strings.TrimPrefix(source, " ")
-		} else if source, inside = strings.CutPrefix(strings.TrimLeft(source, " "), ">"); !inside {
+			continue
+		}
+		source, inside = strings.CutPrefix(strings.TrimLeft(source, " "), ">")
+		if !inside {
 			return "", false
 		}
 	}
@@ -101,7 +106,8 @@ func (m margin) draw(look flow.Look) styled.Line {
 		case ">":
 			glyph, style = "▎", look.Rule
 		case "-", "*", "+":
-			if glyph = "•"; strings.HasSuffix(string(m[:i]), "  ") {
+			glyph = "•"
+			if strings.HasSuffix(string(m[:i]), "  ") {
 				glyph = "◦"
 			}
 		case openTask:

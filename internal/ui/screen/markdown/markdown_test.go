@@ -35,7 +35,7 @@ func join(rows []styled.Line) string {
 }
 
 var samples = []struct{ name, source, want string }{
-	{"marks", "## Title\n\n\n*a* **b** ***c*** ~~d~~ `e*f` \\*g &amp; _h_", "Title\n\na b c d e*f *g & h"},
+	{"marks", "## Title\n\n\n*a* **b** ***c*** ~~d~~ `e*f` \\*g &amp; _h_", "Title\n\na b c d e*f *g &amp; h"},
 	{"emphasis over lines", "**one\ntwo**", "one\ntwo"},
 	{"what only looks like marks", "__init__.py 2*3*4\n~5 to 9~ snake_case_name\n#1 is\n>= 3", "__init__.py 2*3*4\n~5 to 9~ snake_case_name\n#1 is\n>= 3"},
 	{"links", "[a](u \"t\") <http://b.c>\n[u](u) ![p](q)", "a (u t) http://b.c\nu image: p (q)"},

@@ -1,10 +1,8 @@
 package markdown
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"mugen/internal/sys/safetext"
 	"mugen/internal/ui/screen/flow"
@@ -41,7 +39,7 @@ func (c cell) joined() (line styled.Line) {
 	return line
 }
 
-var codeOrBreak = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("`[^`]*`|(?i:<br ?/?> *)+") })
+var codeOrBreak = lazyRegexp("`[^`]*`|(?i:<br ?/?> *)+")
 
 // breakLines turns each <br> that is not in code into a line's end.
 func breakLines(source string) string {
@@ -73,7 +71,9 @@ func (h tableHead) layout(sources []string, look flow.Look) []styled.Line {
 		for _, text := range cells(source) {
 			row = append(row, inline(breakLines(text), style, look.Theme))
 		}
-		t.rows, columns, style = append(t.rows, row), max(columns, len(row)), look.Plain
+		t.rows = append(t.rows, row)
+		columns = max(columns, len(row))
+		style = look.Plain // only the titles are bold
 	}
 	for i, row := range t.rows {
 		t.rows[i] = append(row, make([]cell, columns-len(row))...)
@@ -97,7 +97,8 @@ func cells(row string) []string {
 			inCode = !inCode && strings.Contains(row[i+1:], "`")
 		case '|':
 			if !inCode {
-				cells, start = append(cells, row[start:i]), i+1
+				cells = append(cells, row[start:i])
+				start = i + 1
 			}
 		}
 	}
