@@ -7,13 +7,15 @@ import (
 	"mugen/internal/chat"
 	"mugen/internal/hub"
 	"mugen/internal/ui/keys"
+	"mugen/internal/ui/screen/styled"
 	"mugen/internal/ui/screen/terminal"
 )
 
 func (s *screen) handleText(ctx context.Context, text string) {
 	if s.chord == keys.Prefix {
-		s.handleKey(ctx, text[:1])
-		text = text[1:]
+		key, _ := styled.Grapheme(text)
+		s.handleKey(ctx, key)
+		text = text[len(key):]
 	}
 	s.settle()
 	s.input.typeText(text)

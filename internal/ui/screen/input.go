@@ -2,7 +2,6 @@ package screen
 
 import (
 	"strings"
-	"unicode/utf8"
 
 	"mugen/internal/ui/keys"
 	"mugen/internal/ui/screen/editor"
@@ -91,8 +90,7 @@ func (in *input) steerSearch(action keys.Action) bool {
 	case keys.SearchHistory:
 		search.Older()
 	case keys.Backspace:
-		_, size := utf8.DecodeLastRuneInString(search.Query)
-		search.Find(search.Query[:len(search.Query)-size])
+		search.Backspace()
 	case keys.Dismiss, keys.Stop, keys.Clear:
 		search.Cancel()
 		in.search = nil

@@ -53,8 +53,9 @@ type screen struct {
 	flash  flash
 	layout layout
 
-	chord    string      // the first key of a chord, if it was the last key
-	outcomes chan func() // what slow commands have to show
+	chord    string        // the first key of a chord, if it was the last key
+	outcomes chan func()   // what slow commands have to show
+	copied   <-chan string // what came of the latest copy
 	frames   frames
 	end      error // once set, the loop ends
 }
@@ -116,6 +117,9 @@ func (s *screen) step(ctx context.Context) {
 	case show := <-s.outcomes:
 		show()
 		s.draw(true)
+	case note := <-s.copied:
+		s.say(note)
+		s.draw(false)
 	case <-s.draft.due:
 		s.draft.save(s.input.Text())
 	case <-s.flash.due:

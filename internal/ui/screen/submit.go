@@ -4,9 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"unicode/utf8"
-
-	"github.com/dustin/go-humanize/english"
 
 	"mugen/internal/search"
 	"mugen/internal/sys/rescue"
@@ -84,16 +81,6 @@ func (s *screen) show(outcome command.Outcome, err error) {
 }
 
 func (s *screen) fail(err error) { s.toEnd().Error(err.Error()) }
-
-func (s *screen) copy(text string) {
-	s.term.Copy(text)
-	s.tmux.Copy(text)
-	where := "the terminal's clipboard (OSC 52)"
-	if s.tmux.Inside() {
-		where = "tmux's buffer and " + where
-	}
-	s.say(fmt.Sprintf("Copied %s to %s", english.Plural(utf8.RuneCountInString(text), "character", ""), where))
-}
 
 func (s *screen) toggleMouse() {
 	if s.term.SetMouse(!s.term.Mouse()); s.term.Mouse() {

@@ -77,6 +77,9 @@ func (s *Search) Find(query string) {
 	s.Failed = !s.history.seek(s.editor, len(s.history.entries)-2, -1, s.matches)
 }
 
+// Backspace takes the last character off the query.
+func (s *Search) Backspace() { s.Find(s.Query[:len(s.Query)-lastCharacterSize(s.Query)]) }
+
 // Older shows the next different entry that holds the query.
 func (s *Search) Older() {
 	h := s.history

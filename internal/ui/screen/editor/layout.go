@@ -102,7 +102,7 @@ func (e *Editor) glyph(s string, column int) glyph {
 	if plain(s) {
 		return glyph{shown: s[:1], size: 1, width: 1}
 	}
-	g := glyph{size: character(s), chip: s[0] == chipMark[0]}
+	g := glyph{size: characterSize(s), chip: s[0] == chipMark[0]}
 	if g.chip {
 		g.shown = e.chips.at(s).label
 	} else {

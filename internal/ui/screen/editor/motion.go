@@ -11,8 +11,8 @@ import (
 // reach is how far from an offset the editor looks for a character's ends.
 const reach = 128
 
-// character returns the size of the grapheme or token that s starts with.
-func character(s string) int {
+// characterSize returns the size of the grapheme or token that s starts with.
+func characterSize(s string) int {
 	switch {
 	case s[0] == chipMark[0]:
 		return tokenSize
@@ -24,6 +24,16 @@ func character(s string) int {
 		return i
 	}
 	return len(cluster)
+}
+
+// lastCharacterSize is characterSize for the end of s, which may be empty.
+func lastCharacterSize(s string) int {
+	size := 0
+	for s != "" {
+		size = characterSize(s)
+		s = s[size:]
+	}
+	return size
 }
 
 // align returns the first offset from at on that is not inside a rune or a token.
@@ -43,16 +53,12 @@ func (e *Editor) next(at int) int {
 	if at == e.text.len() {
 		return at
 	}
-	return at + character(e.text.slice(at, e.align(at+reach)))
+	return at + characterSize(e.text.slice(at, e.align(at+reach)))
 }
 
 // previous returns the start of the character that ends at an offset.
 func (e *Editor) previous(at int) int {
-	size := 0
-	for s := e.text.slice(e.align(at-reach), at); s != ""; s = s[size:] {
-		size = character(s)
-	}
-	return at - size
+	return at - lastCharacterSize(e.text.slice(e.align(at-reach), at))
 }
 
 // A class tells the characters that make up a word by their first rune. A token

@@ -18,7 +18,7 @@ type Event = uv.Event
 type (
 	// Text is printable characters that were typed.
 	Text string
-	// Paste is pasted bytes, exactly as they came.
+	// Paste is pasted bytes, exactly as they were copied.
 	Paste string
 	// Key is any other keystroke, as the table of keys spells it.
 	Key string
@@ -52,16 +52,20 @@ type Decoder struct {
 // the caller must feed nil.
 func (d *Decoder) Feed(data []byte) (events []Event, wait time.Duration) {
 	quiet := data == nil
-	d.afterBurst = d.afterBurst && (!quiet || len(d.pending) > 0)
-	d.pending = append(d.pending, data...)
+	if quiet && len(d.pending) == 0 {
+		d.afterBurst = false
+	}
+	d.pending = plainLineFeeds(append(d.pending, data...))
 	for len(d.pending) > 0 {
 		size, found, wait := d.first(d.pending, quiet)
 		if wait > 0 && !quiet {
 			return events, wait
 		}
-		d.pending, events = d.pending[size:], append(events, found...)
+		d.pending = d.pending[size:]
+		events = append(events, found...)
 	}
-	if d.pending = nil; d.afterBurst {
+	d.pending = nil // frees a large paste
+	if d.afterBurst {
 		return events, stragglerWait
 	}
 	return events, 0
@@ -75,7 +79,7 @@ func (d *Decoder) first(b []byte, quiet bool) (size int, events []Event, wait ti
 		if !ended && !quiet {
 			return 0, nil, bracketWait
 		}
-		return len(b) - len(after), []Event{Paste(text)}, 0
+		return len(b) - len(after), []Event{pasted(text)}, 0
 	}
 	size, lines := textRun(b)
 	switch {
@@ -87,8 +91,8 @@ func (d *Decoder) first(b []byte, quiet bool) (size int, events []Event, wait ti
 		}
 		d.afterBurst = true
 		text, _, _ := bytes.Cut(b, []byte(backgroundAnswer))
-		return len(text), []Event{Paste(text)}, 0
-	case size < len(b):
+		return len(text), []Event{pasted(text)}, 0
+	case size < len(b): // a key follows, so the text is complete
 	case size > 1 && isLineEnd(b[size-1]), size >= burstBytes:
 		wait = lineWait
 	case endsMidRune(b):
@@ -149,8 +153,10 @@ func (d *Decoder) sequence(b []byte) (size int, events []Event, wait time.Durati
 	size, event := d.sequences.Decode(b)
 	size = min(max(size, 1), len(b))
 	_, unknown := event.(uv.UnknownEvent)
-	opening := bytes.TrimLeft(b, "\x1b")
-	if size == len(b) && (unknown || b[size-1] == ansi.ESC || len(opening) == 1 && bytes.ContainsAny(opening, "[]O")) {
+	afterEscape := bytes.TrimLeft(b, "\x1b")
+	onlyIntroducer := len(afterEscape) == 1 && bytes.ContainsAny(afterEscape, "[]O")
+	mayGoOn := size == len(b) && (unknown || b[size-1] == ansi.ESC || onlyIntroducer)
+	if mayGoOn || !utf8.FullRune(afterEscape) {
 		wait = escapeWait
 	}
 	if key, ok := event.(uv.KeyPressEvent); ok {

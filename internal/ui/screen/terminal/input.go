@@ -72,17 +72,20 @@ func (r *reader) run(send func([]Event)) {
 // all of a flood, which is then decoded once and not again with each piece.
 func (r *reader) read(buf []byte, wait time.Duration) (data []byte, err error) {
 	for {
-		if ready, err := r.await(wait); err != nil || !ready {
+		ready, err := r.await(wait)
+		if err != nil || !ready {
 			return data, err
 		}
-		switch n, err := unix.Read(r.fd, buf); {
+		n, err := unix.Read(r.fd, buf)
+		switch {
 		case errors.Is(err, unix.EINTR), errors.Is(err, unix.EAGAIN):
 		case n <= 0:
 			return nil, io.EOF
 		case n < burstBytes:
 			return append(data, buf[:n]...), nil
 		default:
-			data, wait = append(data, buf[:n]...), lineWait
+			data = append(data, buf[:n]...)
+			wait = lineWait
 		}
 	}
 }
@@ -98,7 +101,8 @@ func (r *reader) await(wait time.Duration) (ready bool, err error) {
 		if wait > 0 {
 			timeout = new(unix.NsecToTimeval(wait.Nanoseconds()))
 		}
-		switch _, err := unix.Select(max(r.fd, wake)+1, &set, nil, nil, timeout); {
+		_, err := unix.Select(max(r.fd, wake)+1, &set, nil, nil, timeout)
+		switch {
 		case errors.Is(err, unix.EINTR):
 		case err == nil && set.IsSet(wake):
 			return false, errStopped

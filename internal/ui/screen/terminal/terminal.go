@@ -58,7 +58,8 @@ type Terminal struct {
 // as an event, and waits for nothing.
 func Open() (*Terminal, error) {
 	t := &Terminal{events: make(chan []Event, 256), signals: make(chan os.Signal, 1)}
-	t.Events, t.Changed, t.renderer = t.events, t.signals, newRenderer(&t.frame)
+	t.Events, t.Changed = t.events, t.signals
+	t.renderer = newRenderer(&t.frame)
 	signal.Notify(t.signals, syscall.SIGWINCH, syscall.SIGCONT)
 	rescue.Set(t.restore)
 	if err := t.take(); err != nil {
@@ -124,7 +125,8 @@ func (t *Terminal) Mouse() bool { return !t.noMouse }
 
 // SetMouse takes the mouse, or hands it to the terminal.
 func (t *Terminal) SetMouse(on bool) {
-	if t.noMouse = !on; on {
+	t.noMouse = !on
+	if on {
 		t.write(mouseOn)
 	} else {
 		t.write(mouseOff)
@@ -137,7 +139,8 @@ func (t *Terminal) AskForKeys() { t.write(ansi.SetModifyOtherKeys2) }
 // Bell rings the bell.
 func (t *Terminal) Bell() { t.write("\a") }
 
-// Copy asks the terminal to put text on its clipboard, which works over ssh too.
+// Copy asks the terminal to put text on its clipboard, which works over ssh
+// too. The terminal may refuse, and says nothing either way.
 func (t *Terminal) Copy(text string) { t.write(ansi.SetSystemClipboard(text)) }
 
 // stopGrace is how long a request to stop may take. Without a shell that has job

@@ -25,8 +25,8 @@ const (
 	RingBell
 )
 
-// A Window is mugen's window. Outside tmux its methods do nothing. They never
-// block, but for Close, and belong to one goroutine.
+// A Window is mugen's window. Outside tmux its methods do nothing. But for Copy,
+// they belong to one goroutine, and only Close waits.
 type Window struct {
 	Requests <-chan Request
 
@@ -55,7 +55,7 @@ func Open() *Window {
 
 // Close gives the window its name back.
 func (w *Window) Close() {
-	if w.Inside() {
+	if w.inside() {
 		close(w.jobs)
 		select {
 		case <-w.done:
@@ -64,16 +64,16 @@ func (w *Window) Close() {
 	}
 }
 
-// Inside reports whether mugen runs in tmux.
-func (w *Window) Inside() bool { return w.pane != "" }
+func (w *Window) inside() bool { return w.pane != "" }
 
 // SetBusy shows in the window's name whether mugen works.
 func (w *Window) SetBusy(busy bool) {
 	if busy == w.busy {
 		return
 	}
+	w.busy = busy
 	name := "mugen"
-	if w.busy = busy; busy {
+	if busy {
 		name = "mugen …"
 	}
 	w.queue(func() { w.rename(name) })
@@ -82,15 +82,20 @@ func (w *Window) SetBusy(busy bool) {
 // Alert requests the bell unless somebody is looking at the window.
 func (w *Window) Alert() {
 	w.queue(func() {
-		if run("", "display-message", "-p", "-t", w.pane, "#{window_active_clients}") == "0" {
+		if run("display-message", "-p", "-t", w.pane, "#{window_active_clients}") == "0" {
 			w.request(RingBell)
 		}
 	})
 }
 
-// Copy puts text in tmux's buffer, and has tmux pass it on to the clipboard.
-func (w *Window) Copy(text string) {
-	w.queue(func() { run(text, "load-buffer", "-w", "-") })
+// Copy puts text in tmux's buffer, and reports whether that worked. tmux offers
+// it to the terminal's clipboard too. Copy waits for tmux, on any goroutine.
+func (w *Window) Copy(text string) bool {
+	if !w.inside() {
+		return false
+	}
+	_, err := runWith(text, "load-buffer", "-w", "-")
+	return err == nil
 }
 
 func (w *Window) queue(job func()) {
@@ -110,36 +115,41 @@ func (w *Window) request(r Request) {
 func (w *Window) serve() {
 	defer rescue.Terminal()
 	defer close(w.done)
-	if run("", "show-options", "-sv", "extended-keys") == "off" {
-		run("", "set-option", "-s", "extended-keys", "on")
-	}
+	enableExtendedKeys()
 	w.request(AskForKeys)
 
-	name := run("", "display-message", "-p", "-t", w.pane, "#{window_name}")
-	automatic := run("", "show-options", "-wv", "-t", w.pane, "automatic-rename")
+	name := run("display-message", "-p", "-t", w.pane, "#{window_name}")
+	automatic := run("show-options", "-wv", "-t", w.pane, "automatic-rename")
 	w.rename("mugen")
 	for job := range w.jobs {
 		job()
 	}
 	w.rename(name) // any renaming turns automatic-rename off
 	if automatic == "" {
-		run("", "set-option", "-wu", "-t", w.pane, "automatic-rename")
+		run("set-option", "-wu", "-t", w.pane, "automatic-rename")
 	} else {
-		run("", "set-option", "-w", "-t", w.pane, "automatic-rename", automatic)
+		run("set-option", "-w", "-t", w.pane, "automatic-rename", automatic)
 	}
 }
 
 // rename keeps tmux from reading the name as a format, or its end as a command's.
 func (w *Window) rename(name string) {
-	run("", "rename-window", "-t", w.pane, "--", strings.ReplaceAll(name, "#", "##")+"#{l:}")
+	run("rename-window", "-t", w.pane, "--", strings.ReplaceAll(name, "#", "##")+"#{l:}")
 }
 
 // run returns what a tmux command prints; nothing if it fails.
-func run(input string, args ...string) string {
+func run(args ...string) string {
+	out, _ := runWith("", args...)
+	return out
+}
+
+func runWith(input string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "tmux", append([]string{"-u"}, args...)...)
-	cmd.Env, cmd.Stdin, cmd.WaitDelay = secret.Environ(), strings.NewReader(input), patience
-	out, _ := cmd.Output()
-	return strings.TrimSuffix(string(out), "\n")
+	cmd.Env = secret.Environ()
+	cmd.Stdin = strings.NewReader(input)
+	cmd.WaitDelay = patience
+	out, err := cmd.Output()
+	return strings.TrimSuffix(string(out), "\n"), err
 }
