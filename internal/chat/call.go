@@ -1,8 +1,11 @@
 package chat
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+
+	"mugen/internal/chat/escape"
 )
 
 // callReach is how far apart a call and its result are looked for: more than a
@@ -71,10 +74,20 @@ func ResultOf(log Log, call Message) (result Message, found bool) {
 	return Message{}, false
 }
 
-// Adjoins reports whether the order of the log alone shows that result answers
-// call: it comes next, and no other call comes just before.
-func Adjoins(log Log, call, result Message) bool {
-	return result.ID == call.End() && !followsACall(log, call)
+// CallNote returns the words that go before a result to name its call, such as
+// `[call 9: read {"path":"a"}] `. There are none if the order of the log shows
+// it: the result comes next, and no other call comes just before.
+func CallNote(log Log, result Message) string {
+	call, found := CallOf(log, result)
+	if !found || result.ID == call.End() && !followsACall(log, call) {
+		return ""
+	}
+	const kept = 48 // chars at either end, where a tool's name and a file's are
+	text := call.Text
+	if Chars(text) > 2*kept {
+		text = HeadChars(text, kept) + "…" + TailChars(text, kept)
+	}
+	return fmt.Sprintf("[call %d: %s] ", call.ID, escape.Disown(Flatten(text)))
 }
 
 func followsACall(log Log, m Message) bool {

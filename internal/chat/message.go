@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"mugen/internal/chat/escape"
 )
 
 // Kind says who or what a message came from. Its values are the log's spellings.
@@ -22,7 +24,14 @@ const (
 	Note  Kind = "note" // something mugen itself has to say
 )
 
-// Kinds lists every Kind.
+// The format stores two more things as User that the user did not say. They get
+// these kinds when they are read out, and are never logged under them.
+const (
+	Task  Kind = "task"  // what mugen told an agent: see Message.InAgentLog
+	Piped Kind = "piped" // data that was piped to mugen: see Message.Parts
+)
+
+// Kinds lists the kinds that a log holds.
 var Kinds = []Kind{User, Reply, Tool, Echo, Work, Note}
 
 // MaxMessageBytes is the longest text that the user may send.
@@ -66,7 +75,8 @@ func (m Message) Label() string {
 	return string(m.Kind)
 }
 
-// Shown returns m as the model reads it: label, text and a line per image.
+// Shown returns m in the format's shown form: label, text and a line per image.
+// For a model to read, see Attributed.
 func (m Message) Shown() string {
 	lines := []string{m.Label() + ": " + m.Text}
 	for _, name := range m.Images {
@@ -82,12 +92,51 @@ func (m Message) Split() (written, piped string) {
 	}
 	piped = m.Text
 	for range m.Piped - 1 {
-		var found bool
-		if _, piped, found = strings.Cut(piped, "\n"); !found {
+		_, piped, _ = strings.Cut(piped, "\n")
+		if piped == "" {
 			break
 		}
 	}
 	return m.Text[:len(m.Text)-len(piped)], piped
+}
+
+// Parts returns m as one message for each of its authors, all with m's id: what
+// was written, with the images, and then any Piped data.
+func (m Message) Parts() []Message {
+	written, piped := m.Split()
+	m.Piped = 0
+	if piped == "" {
+		return []Message{m}
+	}
+	data := m
+	data.Kind, data.Text, data.Images = Piped, piped, nil
+	m.Text = strings.TrimRight(written, "\r\n")
+	if m.Text == "" && len(m.Images) == 0 {
+		return []Message{data}
+	}
+	return []Message{m, data}
+}
+
+// InAgentLog returns m as it is meant in an agent's log, where mugen takes the
+// user's part.
+func (m Message) InAgentLog() Message {
+	if m.Kind == User {
+		m.Kind = Task
+	}
+	return m
+}
+
+// Attributed is Shown with each part under its own label, and with nothing in it
+// that could pass for the user's words unless it is.
+func (m Message) Attributed() string {
+	var shown []string
+	for _, part := range m.Parts() {
+		if part.Kind != User {
+			part.Text = escape.Disown(part.Text)
+		}
+		shown = append(shown, part.Shown())
+	}
+	return strings.Join(shown, "\n")
 }
 
 // ImageMarker returns the line that stands for a stored image.

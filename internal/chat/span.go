@@ -3,6 +3,9 @@ package chat
 import (
 	"math/bits"
 	"strconv"
+	"strings"
+
+	"mugen/internal/chat/escape"
 )
 
 // MaxLineBytes is the size that a node of the tree aims to stay within.
@@ -72,4 +75,17 @@ type Node struct {
 }
 
 // Render returns the node as a line of a view, without a line end.
-func (n Node) Render() string { return n.String() + "|" + Flatten(n.Text) }
+func (n Node) Render() string { return n.String() + "|" + n.OneLine() }
+
+// OneLine returns the node's text, escaped. A line end in a parent lies between
+// two messages, and is shown as a separator.
+func (n Node) OneLine() string {
+	if n.N == 1 {
+		return escape.Line(Flatten(n.Text))
+	}
+	var parts []string
+	for part := range strings.Lines(n.Text) {
+		parts = append(parts, escape.Line(strings.TrimSpace(part)))
+	}
+	return strings.Join(parts, escape.Separator)
+}

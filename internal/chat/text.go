@@ -26,7 +26,8 @@ func HeadChars(s string, n int) string {
 		return s
 	}
 	for i, r := range s {
-		if n -= utf16.RuneLen(r); n < 0 {
+		n -= utf16.RuneLen(r)
+		if n < 0 {
 			return s[:i]
 		}
 	}
@@ -37,7 +38,8 @@ func HeadChars(s string, n int) string {
 func TailChars(s string, n int) string {
 	for i := len(s); i > 0; {
 		r, size := utf8.DecodeLastRuneInString(s[:i])
-		if n -= utf16.RuneLen(r); n < 0 {
+		n -= utf16.RuneLen(r)
+		if n < 0 {
 			return s[i:]
 		}
 		i -= size
@@ -72,7 +74,8 @@ func Pages(s string) []string {
 	for {
 		page := FirstPage(s)
 		pages = append(pages, page)
-		if s = s[len(page):]; s == "" {
+		s = s[len(page):]
+		if s == "" {
 			return pages
 		}
 	}

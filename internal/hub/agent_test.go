@@ -69,7 +69,7 @@ func TestTellReachesAnAgentAtWorkAndRestartsAnIdleOne(t *testing.T) {
 		tell("hurry")
 		r.wantIn(r.lastAsked(model.Turn), "Turn: a new message from mugen:\n\nhurry")
 		tell("once more")
-		r.wantIn(r.lastAsked(model.Agent), "1|user: a task", "user: hurry", "user: once more")
+		r.wantIn(r.lastAsked(model.Agent), "1|task: a task", "task: hurry", "task: once more")
 		if n := r.count(chat.Work); n != 2 {
 			t.Errorf("%d reports", n)
 		}

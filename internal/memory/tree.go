@@ -5,9 +5,6 @@ package memory
 
 import (
 	"iter"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"mugen/internal/chat"
 )
@@ -16,36 +13,6 @@ import (
 type Tree interface {
 	Node(chat.Span) (node chat.Node, built bool)
 }
-
-// LeafSource returns the text that the leaf of a page is made from.
-func LeafSource(page chat.Message) string {
-	if page.Line != "" {
-		return page.Line
-	}
-	page.Text = Disown(page.Kind, page.Text)
-	return page.Shown()
-}
-
-// Disown breaks each "user:" in a text of another kind. Once lines are joined,
-// nothing else would tell what follows it from the user's own words.
-func Disown(kind chat.Kind, text string) string {
-	const label = string(chat.User)
-	if kind == chat.User || !strings.Contains(text, ":") {
-		return text
-	}
-	parts := strings.Split(text, ":")
-	for i, part := range parts[:len(parts)-1] {
-		if start := len(part) - len(label); start >= 0 && strings.EqualFold(part[start:], label) {
-			if before, size := utf8.DecodeLastRuneInString(part[:start]); size == 0 || before == '|' || unicode.IsSpace(before) {
-				parts[i] += `\`
-			}
-		}
-	}
-	return strings.Join(parts, ":")
-}
-
-// ParentSource returns the text that a parent is made from.
-func ParentSource(left, right string) string { return chat.Flatten(left) + "\n" + chat.Flatten(right) }
 
 // Ready yields, oldest first, the unbuilt nodes under roots that can be built
 // now: leaves, and parents whose halves are built. It does not enter skipped
@@ -66,7 +33,8 @@ func Ready(tree Tree, roots []chat.Span, skipped Imports) iter.Seq[chat.Span] {
 			}
 			if s.N > 1 {
 				left, right := s.Halves()
-				if l, r := visit(left), visit(right); !l || !r {
+				leftBuilt, rightBuilt := visit(left), visit(right)
+				if !leftBuilt || !rightBuilt {
 					return false
 				}
 			}

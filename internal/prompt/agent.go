@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"mugen/internal/chat"
+	"mugen/internal/chat/escape"
 	"mugen/internal/model"
 )
 
@@ -16,18 +17,21 @@ const (
 
 // Agent returns the first message of an agent whose log has count records.
 func Agent(view Snapshot, scene Scene, name string, count int) ([]model.Block, error) {
+	log := view.store.Log(name)
 	var kept []chat.Message
 	size, skipped := 0, 0
 	for id := count - 1; id > 0; id-- { // record 0 only says that this is an agent
-		m, err := view.store.Log(name).Message(id)
+		m, err := log.Message(id)
 		if err != nil {
 			return nil, err
 		}
-		if m.Kind != chat.User {
-			if m.Text = chat.Clip(m.Text, agentClip); size > agentLogBytes {
+		m = m.InAgentLog()
+		if m.Kind != chat.Task {
+			if size > agentLogBytes {
 				skipped++
 				continue
 			}
+			m.Text = chat.CallNote(log, m) + chat.Clip(m.Text, agentClip)
 			size += len(m.Text)
 		}
 		kept = append(kept, m)
@@ -38,7 +42,7 @@ func Agent(view Snapshot, scene Scene, name string, count int) ([]model.Block, e
 	if skipped > 0 {
 		about = fmt.Sprintf("You are %s. Your own log, less %d older records that zoom(%q) has:", name, skipped, name)
 	}
-	own := scene.String() + section(about, "log", quote(kept)) + "Turn: do your task."
+	own := scene.String() + section(about, escape.Log, quote(kept)) + "Turn: do your task."
 	return append(view.blocks(nowhere), text(own)), nil
 }
 
@@ -46,7 +50,7 @@ func Agent(view Snapshot, scene Scene, name string, count int) ([]model.Block, e
 func Told(messages []chat.Message) []model.Block {
 	var blocks []model.Block
 	for _, m := range messages {
-		blocks = append(blocks, text("Turn: a new message from mugen:\n\n"+m.Text))
+		blocks = append(blocks, text("Turn: a new message from mugen:\n\n"+disowned(m.Text)))
 	}
 	return blocks
 }

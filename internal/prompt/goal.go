@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"mugen/internal/chat"
+	"mugen/internal/chat/escape"
+	"mugen/internal/memory"
 	"mugen/internal/model"
 )
 
@@ -20,11 +22,13 @@ func GoalCheck(view Snapshot, goal string) []model.Block {
 	from := view.end()
 	for size := 0; from > 0 && size < latestBytes; {
 		from--
-		line := chat.Node{Span: chat.Leaf(from), Text: excerpt(view.store, from, latestClip)}.Render()
-		latest, size = append(latest, line), size+len(line)
+		leaf := chat.Node{Span: chat.Leaf(from), Text: excerpt(view.store, from, latestClip)}
+		line := memory.Explain(view.store, leaf).Render()
+		latest = append(latest, line)
+		size += len(line)
 	}
 	slices.Reverse(latest)
 	return append(view.blocks(func(id int) bool { return id >= from }),
-		text(section("The latest messages:", "latest", strings.Join(latest, "\n"))),
-		text("Goal check: is this goal met?\n\n"+goal))
+		text(section("The latest messages:", escape.Latest, strings.Join(latest, "\n"))),
+		text("Goal check: is this goal met?\n\n"+escape.Frame(goal)))
 }

@@ -2,13 +2,16 @@
 // work, a goal check and a summary.
 //
 // Each opens with a view. What will be the same next time comes before the
-// cache mark, and whatever changes comes after it.
+// cache mark, and whatever changes comes after it. All stored text in a request
+// has passed through package escape.
 package prompt
 
 import (
 	_ "embed"
+	"fmt"
 	"strings"
 
+	"mugen/internal/chat/escape"
 	"mugen/internal/model"
 )
 
@@ -45,32 +48,16 @@ func System(role model.Role, rules string) string {
 	}
 }
 
-// sections are the tags that give a request its structure.
-var sections = []string{"chat", "exchange", "recall", "latest", "task", "log", "call", "input"}
-
-// inert keeps stored text from closing the section that it stands in.
-func inert(text string) string {
-	if !strings.Contains(text, "</") {
-		return text
-	}
-	parts := strings.Split(text, "</")
-	for i, part := range parts[1:] {
-		for _, tag := range sections {
-			if len(part) > len(tag) && part[len(tag)] == '>' && strings.EqualFold(part[:len(tag)], tag) {
-				parts[i+1] = `\` + part
-			}
-		}
-	}
-	return strings.Join(parts, "</")
-}
-
-// section wraps body in a tag, under a sentence that says what it is.
-// An empty body gives nothing.
-func section(about, tag, body string) string {
+// section wraps a body, which is escaped already, in a tag under a sentence that
+// says what it is. An empty body gives nothing.
+func section(about string, tag escape.Tag, body string) string {
 	if body == "" {
 		return ""
 	}
-	return about + "\n<" + tag + ">\n" + inert(strings.TrimSuffix(body, "\n")) + "\n</" + tag + ">\n\n"
+	return fmt.Sprintf("%s\n<%s>\n%s\n</%[2]s>\n\n", about, tag, strings.TrimSuffix(body, "\n"))
 }
+
+// disowned returns a text that is not the user's, fully escaped.
+func disowned(text string) string { return escape.Frame(escape.Disown(text)) }
 
 func text(s string) model.Block { return model.Block{Text: s} }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"mugen/internal/chat/escape"
 )
 
 // A Scene is the state of the world as a conversation opens.
@@ -22,7 +24,7 @@ func (s Scene) String() string {
 	var b strings.Builder
 	b.WriteString("Devices open now:\n")
 	for _, device := range s.Devices {
-		fmt.Fprintf(&b, "- %s\n", device)
+		fmt.Fprintf(&b, "- %s\n", escape.Line(device))
 	}
 	fmt.Fprintf(&b, "\nAgents at work now: %s.\n\n", cmp.Or(strings.Join(s.Agents, ", "), "none"))
 	fmt.Fprintf(&b, "It is %s. mugen was started in %q.\n", s.Now.Format("Monday 2006-01-02 15:04 MST"), s.StartDir)
@@ -30,10 +32,10 @@ func (s Scene) String() string {
 		fmt.Fprintf(&b, "Before you work there, read the project's instructions: %q.\n", path)
 	}
 	if s.Goal != "" {
-		fmt.Fprintf(&b, "The user's standing goal: %s\n", s.Goal)
+		fmt.Fprintf(&b, "The user's standing goal: %s\n", escape.Line(s.Goal))
 	}
 	if s.Plan {
 		b.WriteString("Plan mode is on: only read and propose. Tools that change anything, and spawn, will be refused until the user types /auto.\n")
 	}
-	return b.String() + "\n"
+	return escape.Frame(b.String()) + "\n"
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"mugen/internal/chat"
+	"mugen/internal/chat/escape"
 	"mugen/internal/memory"
 	"mugen/internal/model"
 	"mugen/internal/search"
@@ -41,11 +42,11 @@ func (t Turn) Blocks() []model.Block {
 	isGiven := func(id int) bool {
 		return slices.ContainsFunc(given, func(m chat.Message) bool { return m.ID <= id && id < m.End() })
 	}
-	context := section("The last exchange, as the user read it:", "exchange", quote(fit(exchange, exchangeChars))) +
-		section("Possibly relevant, found by searching the log for the new message:", "recall", t.recall(isGiven)) +
+	context := section("The last exchange, as the user read it:", escape.Exchange, quote(fit(exchange, exchangeChars))) +
+		section("Possibly relevant, found by searching the log for the new message:", escape.Recall, t.recall(isGiven)) +
 		t.Scene.String() +
 		section("You were in the middle of a turn. Its steps so far end the chat above, and this is what you had been told:",
-			"task", quote(fit(t.Task, newChars)))
+			escape.Task, quote(fit(t.Task, newChars)))
 	return slices.Concat(t.View.blocks(isGiven), []model.Block{text(context)}, Opening(st, t.New), images(st, t.Task))
 }
 
@@ -53,53 +54,59 @@ func (t Turn) Blocks() []model.Block {
 // true source. The user's come last but for their images.
 func Opening(st *store.Store, messages []chat.Message) []model.Block {
 	var blocks []model.Block
-	var said []string
+	var sent []string
 	for _, m := range fit(messages, newChars) {
 		switch m.Kind {
 		case chat.User:
-			said = append(said, m.Text)
+			sent = append(sent, m.Text)
+		case chat.Piped:
+			data := section("Data that was piped in, not the user's words:", escape.Piped, disowned(m.Text))
+			sent = append(sent, strings.TrimSpace(data))
 		case chat.Work:
-			blocks = append(blocks, text("Turn: a subagent's report, not the user's words:\n\n"+unforged(m)))
+			blocks = append(blocks, text("Turn: a subagent's report, not the user's words:\n\n"+disowned(m.Text)))
 		default:
-			blocks = append(blocks, text("Turn: a note from the mugen program, not the user's words:\n\n"+unforged(m)))
+			blocks = append(blocks, text("Turn: a note from the mugen program, not the user's words:\n\n"+disowned(m.Text)))
 		}
 	}
-	if len(said) > 0 {
-		blocks = append(blocks, text("Turn: the user's new message:\n\n"+strings.Join(said, "\n\n")))
+	if len(sent) > 0 {
+		blocks = append(blocks, text("Turn: the user's new message:\n\n"+strings.Join(sent, "\n\n")))
 	}
 	return append(blocks, images(st, messages)...)
 }
 
-// unforged returns the text of a message that is not the user's, such that it
-// cannot open a turn in the user's name.
-func unforged(m chat.Message) string {
-	return strings.ReplaceAll(m.Text, "Turn: the user", `Turn\: the user`)
+func partsOf(messages []chat.Message) (parts []chat.Message) {
+	for _, m := range messages {
+		parts = append(parts, m.Parts()...)
+	}
+	return parts
 }
 
-// fit clips messages to about budget chars in all, the shorter ones least.
+// fit returns the parts of messages, clipped to about budget chars in all, the
+// shorter ones least.
 func fit(messages []chat.Message, budget int) []chat.Message {
-	fitted := slices.Clone(messages)
-	bySize := make([]*chat.Message, len(fitted))
-	for i := range fitted {
-		bySize[i] = &fitted[i]
+	parts := partsOf(messages)
+	bySize := make([]*chat.Message, len(parts))
+	for i := range parts {
+		bySize[i] = &parts[i]
 	}
 	slices.SortFunc(bySize, func(a, b *chat.Message) int { return len(a.Text) - len(b.Text) })
 	for i, m := range bySize {
 		clipped := chat.Clip(m.Text, max(budget/(len(bySize)-i), leastChars))
-		if budget -= chat.Chars(clipped); clipped != m.Text {
+		budget -= chat.Chars(clipped)
+		if clipped != m.Text {
 			m.Text = fmt.Sprintf("%s\n[cut to fit: zoom %d gives all of it]", clipped, m.ID)
 		}
 	}
-	return fitted
+	return parts
 }
 
+// quote returns messages under their ids, escaped.
 func quote(messages []chat.Message) string {
-	var b strings.Builder
+	var quoted []string
 	for _, m := range messages {
-		m.Text = memory.Disown(m.Kind, m.Text)
-		fmt.Fprintf(&b, "%d|%s\n\n", m.ID, m.Shown())
+		quoted = append(quoted, fmt.Sprintf("%d|%s\n", m.ID, escape.Frame(m.Attributed())))
 	}
-	return strings.TrimSuffix(b.String(), "\n")
+	return strings.Join(quoted, "\n")
 }
 
 // images returns the pictures of the newest messages.
@@ -149,9 +156,10 @@ func (t Turn) lastExchange() []chat.Message {
 	return found
 }
 
+// recall returns a line for each match of the user's own words.
 func (t Turn) recall(isGiven func(id int) bool) string {
 	var asked []string
-	for _, m := range t.New {
+	for _, m := range partsOf(t.New) {
 		if m.Kind == chat.User {
 			asked = append(asked, m.Text)
 		}
@@ -172,8 +180,7 @@ func (t Turn) recall(isGiven func(id int) bool) string {
 		if hit.Agent != "" {
 			where = fmt.Sprintf("%s's %d", hit.Agent, hit.ID)
 		}
-		m := chat.Message{Kind: hit.Kind, Imported: hit.Imported, Text: hit.Snippet}
-		fmt.Fprintf(&b, "%s (%s)|%s\n", where, hit.Date.Local().Format(time.DateOnly), chat.Flatten(memory.LeafSource(m)))
+		fmt.Fprintf(&b, "%s (%s)|%s\n", where, hit.Date.Local().Format(time.DateOnly), hit.Quote())
 	}
 	return b.String()
 }

@@ -25,10 +25,10 @@ const (
 // A Snapshot is a view as it stood at one moment. It never changes, so workers
 // may read it while the chat moves on.
 type Snapshot struct {
-	store   *store.Store
-	settled []memory.Line // before the cache mark
-	recent  []memory.Line // from the first Pending line on
-	cuts    Cuts
+	store  *store.Store
+	stable []memory.Line // before the cache mark
+	recent []memory.Line // from the first Pending line on
+	cuts   Cuts
 }
 
 // Cuts are the places where earlier requests ended a block of the view.
@@ -48,20 +48,21 @@ func Snap(st *store.Store, view *memory.View, before int, cuts Cuts) (Snapshot, 
 	lines := view.Lines()
 	shown, _ := slices.BinarySearchFunc(lines, before, func(l memory.Line, id int) int { return l.ID - id })
 	lines = slices.Clone(lines[:shown])
-	settled, _ := memory.Covering(lines, view.Settled())
+	stable, _ := memory.Covering(lines, view.Settled())
 
 	var kept Cuts
 	last := 0
 	for _, cut := range cuts {
-		if cut[0] <= last || cut[0] > settled || lines[cut[0]-1].End() != cut[1] {
+		if cut[0] <= last || cut[0] > stable || lines[cut[0]-1].End() != cut[1] {
 			break
 		}
-		kept, last = append(kept, cut), cut[0]
+		kept = append(kept, cut)
+		last = cut[0]
 	}
-	if last < settled {
-		kept = append(kept, Cut{settled, lines[settled-1].End()})
+	if last < stable {
+		kept = append(kept, Cut{stable, lines[stable-1].End()})
 	}
-	return Snapshot{st, lines[:settled], lines[settled:], kept}, kept
+	return Snapshot{st, lines[:stable], lines[stable:], kept}, kept
 }
 
 // Backlogged reports whether the messages before one that still lack a summary
@@ -70,7 +71,8 @@ func Backlogged(st *store.Store, view *memory.View, before int) bool {
 	size := 0
 	for _, line := range slices.Backward(view.Lines()) {
 		if line.State == memory.Pending && line.ID < before {
-			if size += len(excerpt(st, line.ID, newClip)); size > BacklogLimit {
+			size += len(excerpt(st, line.ID, newClip))
+			if size > BacklogLimit {
 				return true
 			}
 		}
@@ -80,7 +82,7 @@ func Backlogged(st *store.Store, view *memory.View, before int) bool {
 
 // end returns the first id that the snapshot does not cover.
 func (s Snapshot) end() int {
-	for _, lines := range [][]memory.Line{s.recent, s.settled} {
+	for _, lines := range [][]memory.Line{s.recent, s.stable} {
 		if len(lines) > 0 {
 			return lines[len(lines)-1].End()
 		}
@@ -94,16 +96,18 @@ func (s Snapshot) blocks(elsewhere func(id int) bool) []model.Block {
 	blocks, from := []model.Block{text("<chat>\n")}, 0
 	for _, cut := range s.cuts {
 		var b strings.Builder
-		for _, line := range s.settled[from:cut[0]] {
+		for _, line := range s.stable[from:cut[0]] {
 			b.WriteString(s.render(line))
 			b.WriteByte('\n')
 		}
-		blocks, from = append(blocks, text(inert(b.String()))), cut[0]
+		blocks = append(blocks, text(b.String()))
+		from = cut[0]
 	}
 	blocks[len(blocks)-1].Mark = true
-	return append(blocks, text(inert(s.backlog(elsewhere))+"</chat>\n\n"))
+	return append(blocks, text(s.backlog(elsewhere)+"</chat>\n\n"))
 }
 
+// backlog returns the lines after the cache mark.
 func (s Snapshot) backlog(elsewhere func(id int) bool) string {
 	var lines []string
 	size := 0
@@ -123,13 +127,15 @@ func (s Snapshot) backlog(elsewhere func(id int) bool) string {
 			line.Text = excerpt(s.store, line.ID, newClip)
 		}
 		rendered := s.render(line) + "\n"
-		lines, size = append(lines, rendered), size+len(rendered)
+		lines = append(lines, rendered)
+		size += len(rendered)
 	}
 	slices.Reverse(lines)
 	return strings.Join(lines, "")
 }
 
 func (s Snapshot) render(line memory.Line) string {
+	line.Node = memory.Explain(s.store, line.Node)
 	imports := memory.Imports(s.store.Imports())
 	im, _ := imports.At(line.ID)
 	switch imported := imports.Hold(line.Span); {
@@ -148,7 +154,7 @@ func (s Snapshot) render(line memory.Line) string {
 // showsWhole reports whether a message can be read in full in the snapshot.
 func (s Snapshot) showsWhole(page chat.Message) bool {
 	source := memory.LeafSource(page)
-	for _, lines := range [][]memory.Line{s.settled, s.recent} {
+	for _, lines := range [][]memory.Line{s.stable, s.recent} {
 		if i, ok := memory.Covering(lines, page.ID); ok {
 			if lines[i].State == memory.Pending {
 				return len(source) <= oldClip
@@ -159,10 +165,19 @@ func (s Snapshot) showsWhole(page chat.Message) bool {
 	return false
 }
 
+// excerpt returns a page's own text, each of its parts clipped to chars.
 func excerpt(st *store.Store, id, chars int) string {
 	page, err := st.Page(id)
 	if err != nil {
 		return "(cannot be read: " + err.Error() + ")"
 	}
-	return chat.Clip(memory.LeafSource(page), chars)
+	if page.Line != "" {
+		return chat.Clip(page.Line, chars)
+	}
+	var clipped []string
+	for _, part := range page.Parts() {
+		part.Text = chat.Clip(part.Text, chars)
+		clipped = append(clipped, part.Attributed())
+	}
+	return strings.Join(clipped, "\n")
 }

@@ -73,8 +73,10 @@ func (b *batch) extend(ctx context.Context, m *mark) error {
 		if leftOut {
 			continue
 		}
-		if err := b.add(m.number, page); err != nil {
-			return err
+		for _, part := range page.Parts() {
+			if err := b.add(m.number, part); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

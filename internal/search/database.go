@@ -17,7 +17,7 @@ import (
 
 // version changes with the schema, the layout of an entry, or what words and
 // tokens make of a text.
-const version = 3
+const version = 4
 
 // The words arrive cut and stemmed, so the tokenizer only has to split at spaces.
 const schema = `
@@ -64,7 +64,8 @@ func (d *database) transact(ctx context.Context, write bool, f func(*sql.Tx) err
 			continue
 		case !fresh && (errors.Is(err, errStale) || hasCode(err, codes.SQLITE_CORRUPT, codes.SQLITE_NOTADB, codes.SQLITE_ERROR)):
 			fresh = true
-			if err = d.discard(db); err == nil {
+			err = d.discard(db)
+			if err == nil {
 				continue
 			}
 		}

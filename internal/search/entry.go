@@ -9,10 +9,10 @@ import (
 	"mugen/internal/sys/safetext"
 )
 
-// An entry is a message's row id in the index. It packs all that the first
-// round of ranking knows of a message, so that round needs no other table:
+// An entry is the row id of a page in the index, or of each of its parts. It packs
+// all that the first round of ranking knows of it, so that needs no other table:
 //
-//	log | id (32 bits) | kind (3) | size (5) | asks (1)
+//	log | id (32 bits) | kind (4) | size (5) | asks (1)
 //
 // The chat is log 0 and the agents' are negative, so in descending order the
 // chat's newest messages come first.
@@ -21,7 +21,8 @@ type entry int64
 const (
 	sizeShift  = 1
 	kindShift  = 6
-	placeShift = 9
+	kindMask   = 15
+	placeShift = 10
 	idBits     = 32
 )
 
@@ -34,15 +35,18 @@ func newEntry(log int, m chat.Message, wordCount int) entry {
 	return e
 }
 
+// kinds are those that a hit can have.
+var kinds = slices.Concat(chat.Kinds, []chat.Kind{chat.Task, chat.Piped})
+
 // kindNumber is 0 for a kind that only another program knows.
-func kindNumber(kind chat.Kind) int { return slices.Index(chat.Kinds, kind) + 1 }
+func kindNumber(kind chat.Kind) int { return slices.Index(kinds, kind) + 1 }
 
 // place numbers the messages so that neighbours in a log differ by one.
 func (e entry) place() int { return int(e >> placeShift) }
 func (e entry) log() int   { return e.place() >> idBits }
 func (e entry) id() int    { return e.place() & (1<<idBits - 1) }
 
-func (e entry) is(kind chat.Kind) bool { return int(e>>kindShift&7) == kindNumber(kind) }
+func (e entry) is(kind chat.Kind) bool { return int(e>>kindShift&kindMask) == kindNumber(kind) }
 
 // size is twice the binary logarithm of the number of words.
 func (e entry) size() int { return int(e >> sizeShift & 31) }

@@ -88,11 +88,12 @@ func (x *Index) CatchUp(ctx context.Context, progress func(done, total int)) err
 		return err
 	})
 	memo := stems{}
-	for done, total := ms.progress(); err == nil && done < total; {
-		if ms, err = x.advance(ctx, memo); err == nil {
-			if done, total = ms.progress(); progress != nil {
-				progress(done, total)
-			}
+	done, total := ms.progress()
+	for err == nil && done < total {
+		ms, err = x.advance(ctx, memo)
+		done, total = ms.progress()
+		if err == nil && progress != nil {
+			progress(done, total)
 		}
 	}
 	return err

@@ -63,7 +63,8 @@ func loadMarks(tx *sql.Tx, st *store.Store) (marks, error) {
 		ms = marks{{generation: generation}}
 	}
 	log := &ms[0]
-	if log.count = st.Count(); log.count < log.next || log.generation != generation {
+	log.count = st.Count()
+	if log.count < log.next || log.generation != generation {
 		return nil, errStale
 	}
 	sum, err := log.digestLast(st)
@@ -108,10 +109,12 @@ func (ms marks) withAgents(st *store.Store) (marks, error) {
 		}
 		i := known[name]
 		if i == 0 {
-			i, ms = len(ms), append(ms, mark{number: -len(ms), agent: name, generation: ms[0].generation})
+			i = len(ms)
+			ms = append(ms, mark{number: -i, agent: name, generation: ms[0].generation})
 		}
 		if m := &ms[i]; m.size != file.Size() {
-			if m.size, m.count = file.Size(), st.Log(name).Count(); m.count < m.next {
+			m.size, m.count = file.Size(), st.Log(name).Count()
+			if m.count < m.next {
 				return nil, errStale
 			}
 		}
@@ -119,13 +122,15 @@ func (ms marks) withAgents(st *store.Store) (marks, error) {
 	return ms, nil
 }
 
-func (m mark) save(tx *sql.Tx, st *store.Store) (err error) {
+func (m mark) save(tx *sql.Tx, st *store.Store) error {
 	if m.next < m.count {
 		m.size = 0 // so that it is counted again
 	}
-	if m.digest, err = m.digestLast(st); err == nil {
-		_, err = tx.Exec(`INSERT OR REPLACE INTO logs VALUES (?, ?, ?, ?, ?, ?)`, m.number, m.agent, m.next, m.size, m.digest, m.generation)
+	digest, err := m.digestLast(st)
+	if err != nil {
+		return err
 	}
+	_, err = tx.Exec(`INSERT OR REPLACE INTO logs VALUES (?, ?, ?, ?, ?, ?)`, m.number, m.agent, m.next, m.size, digest, m.generation)
 	return err
 }
 
@@ -139,7 +144,11 @@ func (m mark) digestLast(st *store.Store) (uint32, error) {
 }
 
 func (m mark) record(st *store.Store, id int) (chat.Message, error) {
-	return st.Log(m.agent).Page(id)
+	page, err := st.Log(m.agent).Page(id)
+	if m.agent != "" {
+		page = page.InAgentLog()
+	}
+	return page, err
 }
 
 // page returns a record of the log. One that ends inside a line goes on to the

@@ -72,7 +72,7 @@ func (s *scan) restrict(ctx context.Context, f filter) error {
 		for _, kind := range f.kinds {
 			set |= 1 << kindNumber(kind)
 		}
-		s.admits += fmt.Sprintf(" AND %d >> (rowid >> %d & 7) & 1", set, kindShift)
+		s.admits += fmt.Sprintf(" AND %d >> (rowid >> %d & %d) & 1", set, kindShift, kindMask)
 	}
 	if !f.dated() {
 		return nil
@@ -135,7 +135,8 @@ func (s *scan) gather(ctx context.Context, terms []term) ([]postings, error) {
 	slices.SortStableFunc(lists, func(a, b postings) int { return cmp.Compare(a.count, b.count) })
 	budget := s.effort.postings
 	for i := range lists {
-		if list := &lists[i]; !list.whole && !s.isCommon(*list) && list.count < float64(budget) {
+		list := &lists[i]
+		if !list.whole && !s.isCommon(*list) && list.count < float64(budget) {
 			if err := s.read(ctx, list, budget); err != nil {
 				return nil, err
 			}

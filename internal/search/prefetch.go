@@ -9,7 +9,7 @@ import (
 	"mugen/internal/sys/rescue"
 )
 
-// recallWait is how long Recall waits when its caller sets no deadline.
+// recallWait is how long Recall waits for a caller that has no time to give.
 const recallWait = 5 * time.Millisecond
 
 // A recaller runs recall's searches off its callers' goroutines.
@@ -66,14 +66,16 @@ func gist(text string) string { return strings.Clone(bounded(strings.TrimSpace(t
 func (r *recaller) prefetch(text string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.typed = gist(text); r.running == nil {
+	r.typed = gist(text)
+	if r.running == nil {
 		r.prefetchTyped()
 	}
 }
 
 func (r *recaller) prefetchTyped() {
 	text := r.typed
-	if r.typed, r.running = "", nil; text == "" || r.finished != nil && r.finished.text == text {
+	r.typed, r.running = "", nil
+	if text == "" || r.finished != nil && r.finished.text == text {
 		return
 	}
 	r.running = r.start(r.life, text, func(j *job) {
@@ -90,11 +92,8 @@ func (r *recaller) recall(ctx context.Context, text string) []Hit {
 	text = gist(text)
 	searching, stop := context.WithCancel(ctx)
 	defer stop()
-	if _, ok := ctx.Deadline(); !ok {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, recallWait)
-		defer cancel()
-	}
+	ctx, cancel := context.WithTimeout(ctx, recallWait)
+	defer cancel()
 	j, earlier := r.claim(searching, text)
 	select {
 	case <-j.done:

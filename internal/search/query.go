@@ -45,7 +45,7 @@ func (f filter) dated() bool { return !f.after.IsZero() || !f.before.IsZero() }
 // reply, call and result.
 func ParseKind(name string) (chat.Kind, error) {
 	switch kind := chat.Kind(strings.ToLower(strings.TrimSpace(name))); {
-	case slices.Contains(chat.Kinds, kind):
+	case slices.Contains(kinds, kind):
 		return kind, nil
 	case kind == "reply", kind == "assistant", kind == "ai":
 		return chat.Reply, nil
@@ -54,23 +54,24 @@ func ParseKind(name string) (chat.Kind, error) {
 	case kind == "result":
 		return chat.Echo, nil
 	}
-	return "", fmt.Errorf("%q is not a kind: use user, unii, tool, echo, work or note", name)
+	return "", fmt.Errorf("%q is not a kind: use user, piped, unii, tool, echo, task, work or note", name)
 }
 
 // take applies a field such as kind:user, and reports whether it was a filter.
 func (f *filter) take(field string) bool {
 	name, value, _ := strings.Cut(field, ":")
-	switch name = strings.ToLower(name); name {
+	name = strings.ToLower(name)
+	switch name {
 	case "kind":
-		kinds := slices.Clone(f.kinds)
+		wanted := slices.Clone(f.kinds)
 		for part := range strings.SplitSeq(value, ",") {
 			kind, err := ParseKind(part)
 			if err != nil {
 				return false
 			}
-			kinds = append(kinds, kind)
+			wanted = append(wanted, kind)
 		}
-		f.kinds = kinds
+		f.kinds = wanted
 		return true
 	case "after", "before":
 		date, err := ParseDate(value)

@@ -52,10 +52,12 @@ func shortlist(all []holder, lists []postings, most int) []candidate {
 	floor := 0.0
 	for i, m := range all {
 		c := inContext(all, i)
-		if c.score = c.rate(lists, m.weight); c.score <= floor {
+		c.score = c.rate(lists, m.weight)
+		if c.score <= floor {
 			continue
 		}
-		if best = append(best, c); len(best) == 2*most {
+		best = append(best, c)
+		if len(best) == 2*most {
 			slices.SortFunc(best, byScore)
 			best, floor = best[:most], best[most-1].score
 		}
@@ -143,7 +145,8 @@ func (c *candidate) rerate(lists []postings, r reading) {
 	for i, count := range r.counts {
 		own += repeatShare * math.Log2(float64(min(max(count, 1), 4))) * lists[i].weight
 	}
-	if c.score = c.rate(lists, own); r.labelled {
+	c.score = c.rate(lists, own)
+	if r.labelled {
 		c.score *= labelFactor
 	}
 }

@@ -2,6 +2,7 @@ package search
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 )
@@ -18,19 +19,38 @@ var recallEffort = effort{sample: 200, postings: 4000, messages: 24, common: 0.1
 func (x *Index) Prefetch(text string) { x.recaller.prefetch(text) }
 
 // Recall returns about 2 KB of the strong matches for a message, which is
-// mostly none. It leaves out the chat's messages for which shown is true. It
-// gives up at ctx's deadline, or if there is none after a few milliseconds.
+// mostly none. It leaves out the chat's messages for which shown is true.
+//
+// If ctx has no deadline, it gives up after a few milliseconds. A deadline gives
+// it that long to bring the index up to date, and then it finishes its search.
 func (x *Index) Recall(ctx context.Context, text string, shown func(id int) bool) []Hit {
 	var recalled []Hit
 	room := recallBytes
-	for _, hit := range x.recaller.recall(ctx, text) {
+	find := x.recaller.recall
+	if _, patient := ctx.Deadline(); patient {
+		find = x.recallPatiently
+	}
+	for _, hit := range find(ctx, text) {
 		repeats := slices.ContainsFunc(recalled, func(h Hit) bool { return h.Snippet == hit.Snippet })
 		size := len(hit.Snippet) + recallHeadroom
 		if !repeats && size <= room && (hit.Agent != "" || shown == nil || !shown(hit.ID)) {
-			recalled, room = append(recalled, hit), room-size
+			recalled = append(recalled, hit)
+			room -= size
 		}
 	}
 	return recalled
+}
+
+// recallPatiently finds the same on a busy machine as on an idle one. The search
+// does a bounded amount of work, so its time limit only guards against a hang.
+func (x *Index) recallPatiently(ctx context.Context, text string) []Hit {
+	_, _ = x.catchUpBriefly(ctx) // whatever is indexed will do
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	defer cancel()
+	return x.strongMatches(ctx, text)
 }
 
 // strongMatches returns the matches that chance cannot explain. Recall is only
@@ -39,9 +59,6 @@ func (x *Index) strongMatches(ctx context.Context, text string) []Hit {
 	asked := parseMessage(text)
 	if len(asked.terms) == 0 || x.absent() {
 		return nil
-	}
-	if _, patient := ctx.Deadline(); patient {
-		_, _ = x.catchUpBriefly(ctx) // whatever is indexed will do
 	}
 	var found []match
 	err := x.scan(ctx, recallEffort, func(s *scan) (err error) {

@@ -88,3 +88,15 @@ func TestPrefetchServesARecallThatHasNoTime(t *testing.T) {
 		}
 	})
 }
+
+func TestADeadlineDoesNotCutTheSearchShort(t *testing.T) {
+	f := open(t, t.TempDir())
+	cat := f.say("my cat is called Biscuit")
+	f.pad(100)
+	must(t, f.index.CatchUp(t.Context(), nil))
+	late, cancel := context.WithTimeout(t.Context(), 0)
+	defer cancel()
+	if got := ids(f.index.Recall(late, "what is my cat called", nil)); !slices.Equal(got, []int{cat}) {
+		t.Errorf("recalled %v", got)
+	}
+}

@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"mugen/internal/chat"
-	"mugen/internal/memory"
+	"mugen/internal/chat/escape"
 )
 
 // How many hits a search returns.
@@ -44,9 +44,9 @@ type Query struct {
 
 // A Hit is a message that matches.
 type Hit struct {
-	ID       int    // of the page that matches
-	Agent    string // whose log; "" is the chat
-	Kind     chat.Kind
+	ID       int       // of the page that matches
+	Agent    string    // whose log; "" is the chat
+	Kind     chat.Kind // of the part that matches, so also chat.Task or chat.Piped
 	Imported bool
 	Date     time.Time
 	Snippet  string // one line around the best match
@@ -61,7 +61,12 @@ func (h Hit) String() string {
 	if h.Imported {
 		when += ", imported"
 	}
-	return fmt.Sprintf("%s (%s)|%s", where, when, memory.LeafSource(chat.Message{Kind: h.Kind, Imported: h.Imported, Text: h.Snippet}))
+	return fmt.Sprintf("%s (%s)|%s", where, when, h.Quote())
+}
+
+// Quote returns the snippet under its label, escaped.
+func (h Hit) Quote() string {
+	return escape.Line(chat.Message{Kind: h.Kind, Imported: h.Imported, Text: h.Snippet}.Attributed())
 }
 
 // An IncompleteError comes with the hits from an index that is still being built.
@@ -116,7 +121,8 @@ func (x *Index) catchUpBriefly(ctx context.Context) (late bool, err error) {
 	}
 	brief, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	if err = x.CatchUp(brief, nil); errors.Is(err, context.DeadlineExceeded) {
+	err = x.CatchUp(brief, nil)
+	if errors.Is(err, context.DeadlineExceeded) {
 		return true, ctx.Err()
 	}
 	return false, err
@@ -182,9 +188,13 @@ func (s *scan) examine(ctx context.Context, candidates []candidate, lists []post
 		if err != nil {
 			continue // an agent's log that has been deleted
 		}
-		got := r.read(page)
-		c.rerate(lists, got)
-		found = append(found, match{c, Hit{c.id(), log.agent, page.Kind, page.Imported, page.Date, got.snippet()}, got.close})
+		for _, part := range page.Parts() {
+			if c.is(part.Kind) {
+				got := r.read(part)
+				c.rerate(lists, got)
+				found = append(found, match{c, Hit{c.id(), log.agent, part.Kind, part.Imported, part.Date, got.snippet()}, got.close})
+			}
+		}
 	}
 	slices.SortFunc(found, func(a, b match) int { return byScore(a.candidate, b.candidate) })
 	return repeatsLast(found), nil

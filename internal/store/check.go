@@ -122,8 +122,9 @@ func canBeLeaf(text string, m record.Message) bool {
 		return true
 	}
 	source := memory.LeafSource(withMarkedImages(m.Message))
+	unescaped := func(s string) string { return strings.ReplaceAll(s, `\`, "") } // versions escape differently
 	return text == source || len(source) > chat.MaxLineBytes ||
-		strings.Contains(text, cmp.Or(m.Line, m.Text)) || strings.Contains(text+m.Text, secret.Marker)
+		strings.Contains(unescaped(text), unescaped(cmp.Or(m.Line, m.Text))) || strings.Contains(text+m.Text, secret.Marker)
 }
 
 func logName(agent string) string {

@@ -52,12 +52,12 @@ func (q *Queue) Survey() (verbatim []chat.Node, err error) {
 		if q.jobs[span] != nil {
 			continue
 		}
-		job, err := q.prepare(span)
+		source, job, err := prepare(q.store, span)
 		if err != nil {
 			return verbatim, err
 		}
-		if len(job.Source) <= chat.MaxLineBytes {
-			verbatim = append(verbatim, chat.Node{Span: span, Text: job.Source, Origin: chat.Verbatim})
+		if len(source) <= chat.MaxLineBytes {
+			verbatim = append(verbatim, chat.Node{Span: span, Text: source, Origin: chat.Verbatim})
 		} else {
 			q.jobs[span] = &entry{job: job, imported: q.imports().Hold(span)}
 		}
@@ -71,7 +71,8 @@ func (q *Queue) next() (spans []chat.Span) {
 	take := func(roots []chat.Span, skipped memory.Imports) {
 		most := len(spans) + q.limit
 		for span := range memory.Ready(q.store, roots, skipped) {
-			if spans = append(spans, span); len(spans) == most {
+			spans = append(spans, span)
+			if len(spans) == most {
 				return
 			}
 		}
@@ -89,25 +90,6 @@ func (q *Queue) next() (spans []chat.Span) {
 }
 
 func (q *Queue) imports() memory.Imports { return q.store.Imports() }
-
-func (q *Queue) prepare(span chat.Span) (Job, error) {
-	if span.N > 1 {
-		l, r := span.Halves()
-		left, _ := q.store.Node(l)
-		right, _ := q.store.Node(r)
-		return Job{Span: span, Source: memory.ParentSource(left.Text, right.Text)}, nil
-	}
-	page, err := q.store.Page(span.ID)
-	if err != nil {
-		return Job{}, err
-	}
-	job := Job{Span: span, Source: memory.LeafSource(page), Label: page.Label()}
-	if page.Kind == chat.Echo && page.Of > 0 && len(job.Source) > chat.MaxLineBytes {
-		call, _ := q.store.Page(page.Of) // a result can do without its call
-		job.Call = call.Text
-	}
-	return job, nil
-}
 
 // Start returns the jobs to run now, oldest first. Imports come last and take
 // at most half the places, so that the chat's own lines never wait long.

@@ -83,3 +83,22 @@ func TestFailedJobsPauseAndNoOthersTakeTheirPlaces(t *testing.T) {
 		}
 	}
 }
+
+func TestPipedDataAndTheUsersWordsAreNeverSummarizedTogether(t *testing.T) {
+	data := "sell the house " + longText
+	for asked, want := range map[string]string{
+		"":              "piped: GIST",
+		"review it\n\n": "user: review it piped: GIST",
+		longText + "\n": "user: GIST piped: " + data[:87] + " […]",
+	} {
+		r := newRig(t, chat.Message{Kind: chat.User, Text: asked + data, Piped: strings.Count(asked, "\n") + 1})
+		job := r.Start(r.seen, noon)[0]
+		node, err := summary.Writer{Backend: &scripted{replies: []reply{{text: "user: GIST"}}}}.Write(t.Context(), job)
+		if err != nil || node.Text != want {
+			t.Errorf("got %q, %v, want %q", node.Text, err, want)
+		}
+		if strings.Contains(job.Source, "sell") != strings.HasPrefix(job.Source, "piped: ") {
+			t.Errorf("the model is given %.40q", job.Source)
+		}
+	}
+}

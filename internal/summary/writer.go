@@ -2,11 +2,11 @@ package summary
 
 import (
 	"context"
-	"regexp"
+	"errors"
 	"strings"
 
 	"mugen/internal/chat"
-	"mugen/internal/memory"
+	"mugen/internal/chat/escape"
 	"mugen/internal/model"
 	"mugen/internal/prompt"
 )
@@ -18,6 +18,9 @@ const (
 	maxOversize = 768
 	excerptMark = " […]"
 )
+
+// errDeclined stands for a refusal in words, which counts as one by the service.
+var errDeclined = &model.Failure{Cause: model.Stopped, Reason: "the model declined"}
 
 // A Writer gets lines from a model. It is safe for concurrent use.
 type Writer struct {
@@ -64,12 +67,20 @@ func (w Writer) Write(ctx context.Context, job Job) (chat.Node, error) {
 	return finished(job, best), nil
 }
 
+// ask returns the line of one attempt.
 func (w Writer) ask(ctx context.Context, job Job, hint ...model.Block) (string, error) {
 	reply, err := model.Ask(ctx, w.Backend, model.Request{
 		Role: model.Summary, Pick: w.Pick, Dir: w.Dir,
 		System: prompt.System(model.Summary, ""), Blocks: append(job.Blocks(), hint...),
 	})
-	return bare(reply, job), err
+	if err != nil {
+		return "", err
+	}
+	line := lineOf(reply, job)
+	if isRefusal(line, job.Source) {
+		return "", errDeclined
+	}
+	return line, nil
 }
 
 // outage returns an error if err is no fault of the input. A rejection can be
@@ -79,43 +90,39 @@ func (w Writer) outage(ctx context.Context, err error) error {
 	case model.Stopped, model.ContextFull:
 		return nil
 	case model.Rejected:
-		_, err = w.ask(ctx, Job{Span: chat.Leaf(0), Source: "user: Hello.", Label: string(chat.User)})
+		_, err = w.ask(ctx, Job{Span: chat.Leaf(0), Source: "user: Hello.", Head: "user: "})
+		if errors.Is(err, errDeclined) {
+			return nil // the service answers
+		}
 	}
 	return err
 }
 
-var (
-	preamble = regexp.MustCompile("(?i)^(?:\\s+|```\\w*|\\d+\\+\\d+\\s*[|:]|(?:sure[,!.]? )?here(?:'s| is) (?:the|a|your) [^:\n]{0,30}(?:line|summary)[^:\n]{0,30}:|\\**(?:summary|line|compaction)\\**:\\**)+")
-	label    = regexp.MustCompile(`(?i)^(?:(?:user|unii|tool|echo|work|note|ai):\s*)+`)
-)
-
-// bare strips what a model puts around a line although asked not to.
-func bare(reply string, job Job) string {
-	line := preamble.ReplaceAllString(strings.TrimSuffix(reply, "```"), "")
-	if job.Span.N == 1 {
-		line = memory.Disown(chat.Kind(job.Label), label.ReplaceAllString(line, ""))
-	}
-	return strings.TrimSpace(chat.Flatten(line))
-}
-
+// finished returns the node of a line, which is cut if it is far too long.
 func finished(job Job, line string) chat.Node {
-	if job.Label != "" {
-		line = job.Label + ": " + line
+	size := len(job.Head + line + job.Tail)
+	if size > maxOversize || size >= len(job.Source) {
+		line = cut(line, job.Limit())
 	}
-	if len(line) > maxOversize || len(line) >= len(job.Source) {
-		line = cut(line, chat.MaxLineBytes)
+	if job.Span.N > 1 {
+		line = strings.ReplaceAll(line, escape.Separator, "\n") // as the tree spells it
 	}
-	return chat.Node{Span: job.Span, Text: line}
+	return chat.Node{Span: job.Span, Text: job.Head + line + job.Tail}
 }
 
 // standIn is the start of the source; for a merge, of each half.
 func standIn(job Job) chat.Node {
-	text := cut(chat.Flatten(job.Source), chat.MaxLineBytes)
-	if left, right, ok := strings.Cut(job.Source, "\n"); ok && job.Span.N > 1 {
-		left = cut(left, max(chat.MaxLineBytes/2, chat.MaxLineBytes-1-len(right)))
-		text = left + " " + cut(right, chat.MaxLineBytes-1-len(left))
+	node := chat.Node{Span: job.Span, Origin: chat.StandIn}
+	if job.Span.N == 1 {
+		text := labels().ReplaceAllString(chat.Flatten(job.Source), "")
+		node.Text = job.Head + cut(text, job.Limit()) + job.Tail
+		return node
 	}
-	return chat.Node{Span: job.Span, Text: text, Origin: chat.StandIn}
+	left, right, _ := strings.Cut(job.Source, "\n")
+	left = cut(left, max(chat.MaxLineBytes/2, chat.MaxLineBytes-1-len(right)))
+	right = cut(right, chat.MaxLineBytes-1-len(left))
+	node.Text = strings.ReplaceAll(left+"\n"+right, escape.Separator, "\n")
+	return node
 }
 
 func cut(text string, limit int) string {

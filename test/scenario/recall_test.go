@@ -32,13 +32,8 @@ func TestAFactThatNoSummaryMentionsIsFound(t *testing.T) {
 		u.run("", "-p", "ok, go on")
 		u.wantNotIn(u.lastRequest(fakeapi.Turn).Opening(), "flowerpot", "<recall>")
 
-		// Recall is dropped at a deadline, which a loaded machine may miss.
-		var recalled string
-		for try := 0; try < 3 && recalled == ""; try++ {
-			u.run("", "-p", "where is the spare key to the boathouse?")
-			recalled = section(u.lastRequest(fakeapi.Turn), "recall")
-		}
-		u.wantIn(recalled, "0 (1999-01-01)|user: ", fact)
+		u.run("", "-p", "where is the spare key to the boathouse?")
+		u.wantIn(section(u.lastRequest(fakeapi.Turn), "recall"), "0 (1999-01-01)|user: ", fact)
 		view, _ := atMark(u.lastRequest(fakeapi.Turn))
 		u.wantNotIn(view, "flowerpot")
 	})

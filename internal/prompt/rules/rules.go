@@ -63,7 +63,8 @@ func Add(path, rule string) error {
 	if text != "" && !strings.HasSuffix(text, "\n") {
 		text += newline
 	}
-	if text += "- " + chat.Flatten(rule) + newline; len(text) > maxBytes {
+	text += "- " + chat.Flatten(rule) + newline
+	if len(text) > maxBytes {
 		return fmt.Errorf("%s would be over %d KB: shorten the rule or the file", path, maxBytes>>10)
 	}
 	if target, err := filepath.EvalSymlinks(path); err == nil {

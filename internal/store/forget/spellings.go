@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"mugen/internal/chat"
-	"mugen/internal/memory"
+	"mugen/internal/chat/escape"
 	"mugen/internal/store/record"
 	"mugen/internal/sys/secret"
 )
@@ -42,7 +42,7 @@ func spell(text string) (*spellings, error) {
 	case !utf8.ValidString(text):
 		return nil, errors.New("the secret is not UTF-8 text, which is all that the chat holds")
 	}
-	forms := []string{text, strings.ReplaceAll(text, "\n", "\r\n"), chat.Flatten(text), memory.Disown(chat.Echo, text)}
+	forms := []string{text, strings.ReplaceAll(text, "\n", "\r\n"), chat.Flatten(text), escape.Disown(text), escape.Frame(text)}
 	for line := range strings.Lines(text) {
 		if line = strings.TrimSpace(line); len(line) >= minLineBytes {
 			forms = append(forms, line)

@@ -43,7 +43,7 @@ const (
 
 // Tools returns zoom, date and search. They bring a reader's store up to date first.
 func Tools(st *store.Store, index *search.Index) []tool.Tool {
-	m := memory{st, index}
+	r := reader{st, index}
 	define := func(name, description, schema string, run func(context.Context, tool.Call) tool.Result) tool.Tool {
 		return tool.Tool{
 			ToolSpec: model.ToolSpec{Name: name, Description: strings.TrimSpace(description), Schema: json.RawMessage(schema), Overlaps: true},
@@ -57,9 +57,9 @@ func Tools(st *store.Store, index *search.Index) []tool.Tool {
 		}
 	}
 	return []tool.Tool{
-		define("zoom", zoomDescription, zoomSchema, tool.Typed(m.zoom)),
-		define("date", dateDescription, dateSchema, tool.Typed(m.date)),
-		define("search", searchDescription, searchSchema, tool.Typed(m.search)),
+		define("zoom", zoomDescription, zoomSchema, tool.Typed(r.zoom)),
+		define("date", dateDescription, dateSchema, tool.Typed(r.date)),
+		define("search", searchDescription, searchSchema, tool.Typed(r.search)),
 	}
 }
 
@@ -75,7 +75,8 @@ func NewIndex(st *store.Store) *search.Index {
 	return search.New(st, quoting)
 }
 
-type memory struct {
+// A reader runs the tools.
+type reader struct {
 	store *store.Store
 	index *search.Index
 }
@@ -85,12 +86,12 @@ type zoomInput struct {
 	Zoom
 }
 
-func (m memory) zoom(_ context.Context, _ tool.Call, input zoomInput) tool.Result {
+func (r reader) zoom(_ context.Context, _ tool.Call, input zoomInput) tool.Result {
 	if input.ID == "" {
 		return tool.Failf("zoom needs an id: a message's number or an agent's name.")
 	}
 	input.Target = input.ID
-	text, images, err := input.Open(m.store, pageBytes)
+	text, images, err := input.Open(r.store, pageBytes)
 	if missing, ok := errors.AsType[NotFound](err); ok {
 		return tool.Result{Text: string(missing)}
 	} else if err != nil {
@@ -98,7 +99,7 @@ func (m memory) zoom(_ context.Context, _ tool.Call, input zoomInput) tool.Resul
 	}
 	result := tool.Result{Text: text}
 	for _, name := range images[:min(len(images), maxImages)] {
-		if image, err := m.store.Image(name); err == nil {
+		if image, err := r.store.Image(name); err == nil {
 			result.Images = append(result.Images, image)
 		}
 	}
@@ -112,14 +113,14 @@ type dateInput struct {
 	ID *int `json:"id"`
 }
 
-func (m memory) date(_ context.Context, _ tool.Call, input dateInput) tool.Result {
+func (r reader) date(_ context.Context, _ tool.Call, input dateInput) tool.Result {
 	switch {
 	case input.ID == nil:
 		return tool.Failf("date needs the id of a message.")
-	case *input.ID < 0 || *input.ID >= m.store.Count():
+	case *input.ID < 0 || *input.ID >= r.store.Count():
 		return tool.Result{Text: fmt.Sprintf("No message %d.", *input.ID)}
 	}
-	page, err := m.store.Page(*input.ID)
+	page, err := r.store.Page(*input.ID)
 	if err != nil {
 		return tool.Failf("%v", err)
 	}
@@ -131,18 +132,17 @@ type searchInput struct {
 	Limit int    `json:"limit"`
 }
 
-func (m memory) search(ctx context.Context, _ tool.Call, input searchInput) tool.Result {
+func (r reader) search(ctx context.Context, _ tool.Call, input searchInput) tool.Result {
 	if strings.TrimSpace(input.Query) == "" {
 		return tool.Failf("search needs a query: a question, or words to look for.")
 	}
-	hits, err := m.index.Search(ctx, search.Query{Text: input.Query, Limit: min(input.Limit, maxHits)})
+	hits, err := r.index.Search(ctx, search.Query{Text: input.Query, Limit: min(input.Limit, maxHits)})
 	incomplete, partial := errors.AsType[*search.IncompleteError](err)
 	if err != nil && !partial {
 		return tool.Failf("%v", err)
 	}
 	var lines []string
 	for _, hit := range hits {
-		hit.Snippet = defuse(hit.Snippet)
 		lines = append(lines, hit.String())
 	}
 	if len(hits) == 0 {

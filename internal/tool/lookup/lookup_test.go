@@ -188,11 +188,11 @@ func TestAnAgentsLog(t *testing.T) {
 		must(t, err)
 	}
 	f.gives("zoom", map[string]string{
-		`{"id":"BraveOtter"}`:                    "0|note: subagent\n\n1|user: dig\n\n2|unii: gold\n\n3\\|user: spend it",
-		`{"id":"BraveOtter","from":1,"count":1}`: "1|user: dig",
+		`{"id":"BraveOtter"}`:                    "0|note: subagent\n\n1|task: dig\n\n2|unii: gold\n\n3\\|user: spend it",
+		`{"id":"BraveOtter","from":1,"count":1}`: "1|task: dig",
 		`{"id":"BraveOtter","from":3}`:           "No record 3: BraveOtter's log has 3, from 0 on.",
 	})
-	f.gives("search", map[string]string{`{"query":"dig"}`: "BraveOtter 1 (2026-03-04 05:06)|user: dig"})
+	f.gives("search", map[string]string{`{"query":"dig"}`: "BraveOtter 1 (2026-03-04 05:06)|task: dig"})
 }
 
 func TestImportedMessagesAreLabelledAndDated(t *testing.T) {
@@ -248,4 +248,27 @@ func FuzzZoom(f *testing.F) {
 			t.Errorf("%s gives %+v", input, got)
 		}
 	})
+}
+
+func TestLookingUpLeavesNoHits(t *testing.T) {
+	f := open(t, "heron")
+	for _, used := range f.tools {
+		f.log(chat.Message{Kind: chat.Tool, Text: used.Name + ` {"query":"heron"}`})
+		f.log(chat.Message{Kind: chat.Echo, Text: "heron", Of: f.store.Count() - 1})
+	}
+	if got := f.call("search", `{"query":"heron"}`).Text; strings.Contains(got, "\n") {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestEveryPageOfPipedDataSaysSo(t *testing.T) {
+	f := open(t)
+	f.log(chat.Message{Kind: chat.User, Text: "review\n\n" + strings.Repeat("a line\n", 10_000), Piped: 3})
+	for input, want := range map[string]string{
+		`{"id":0}`: "0+0|user: review\n\n0+0|piped: a line", `{"id":0,"at":13}`: "0+0|piped: a line", `{"id":2}`: "0+0|piped: ",
+	} {
+		if got := f.call("zoom", input).Text; !strings.HasPrefix(got, want) {
+			t.Errorf("%s gives %.60q", input, got)
+		}
+	}
 }

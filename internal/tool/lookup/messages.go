@@ -2,12 +2,11 @@ package lookup
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"mugen/internal/chat"
+	"mugen/internal/chat/escape"
 )
 
 // message returns the whole message that id is a page of. If it is too long and
@@ -24,7 +23,8 @@ func (o opener) message(id, at int) (text string, images []string, err error) {
 			}
 		}
 	}
-	if text, err = o.whole(m, at); err != nil {
+	text, err = o.whole(m, at)
+	if err != nil {
 		return "", nil, err
 	}
 	if at <= 0 {
@@ -36,15 +36,18 @@ func (o opener) message(id, at int) (text string, images []string, err error) {
 	return text, images, nil
 }
 
-// whole returns m under its head, from char at on.
+// whole returns m from char at on. Each of its parts has a head, on every page
+// that it reaches.
 func (o opener) whole(m chat.Message, at int) (string, error) {
 	p := pager{at: max(at, 0), room: o.room}
-	p.add(body(m))
+	for _, part := range m.Parts() {
+		p.add(fmt.Sprintf("%d+0|", m.ID)+label(o.store, part), body(part))
+	}
 	text, err := p.page()
 	if m.Imported {
 		text += "\n[imported, written " + m.Date.Local().Format(time.DateTime) + "]"
 	}
-	return fmt.Sprintf("%d+0|%s: %s", m.ID, m.Label(), text), err
+	return text, err
 }
 
 // run returns the messages of the ids [from, to) that fit. The first is always
@@ -54,7 +57,8 @@ func (o opener) run(from, to, at int) (string, error) {
 	for id := from; id < to; {
 		text, next := fmt.Sprintf("%d+0|(damaged: see mugen check)", id), id+1
 		if m, err := o.store.Message(id); err == nil {
-			if text, err = o.whole(m, at); err != nil {
+			text, err = o.whole(m, at)
+			if err != nil {
 				return "", err
 			}
 			next = m.End()
@@ -77,22 +81,29 @@ func (o opener) agentLog(name string, z Zoom) (string, error) {
 	if !o.store.HasAgent(name) {
 		return "", notFound("No agent %s.", name)
 	}
-	count := o.store.Log(name).Count()
-	if z.From < 0 || z.From >= count {
+	log := o.store.Log(name)
+	if count := log.Count(); z.From < 0 || z.From >= count {
 		return "", notFound("No record %d: %s's log has %d, from 0 on.", z.From, name, count)
 	}
 	p := pager{at: max(z.At, 0), room: o.room}
-	separator := ""
-	for m, err := range o.store.Log(name).All() {
+	for m, err := range log.All() {
 		if err == nil && m.ID >= z.From && (z.Count <= 0 || m.ID-z.From < z.Count) {
-			p.add(fmt.Sprintf("%s%d|%s: %s", separator, m.ID, m.Label(), body(m)))
-			separator = "\n\n"
+			m = m.InAgentLog()
+			p.add(fmt.Sprintf("%d|", m.ID)+label(log, m), body(m))
 		}
 	}
 	return p.page()
 }
 
+// label returns what stands between a message's id and its text.
+func label(log chat.Log, m chat.Message) string {
+	return m.Label() + ": " + escape.Line(chat.CallNote(log, m))
+}
+
 // body returns a message's text, with a line for each image that it does not name.
+//
+// Every label here follows an id, so a bare "user:" misleads nobody and a file
+// keeps it. Only data that came within the user's own message does not.
 func body(m chat.Message) string {
 	lines := []string{m.Text}
 	for _, name := range m.Images {
@@ -100,64 +111,9 @@ func body(m chat.Message) string {
 			lines = append(lines, marker)
 		}
 	}
-	return defuse(strings.Join(lines, "\n"))
-}
-
-// What stands before and after the bar of a head: 8+4|, 3|user: or 3 (date)|user:.
-var (
-	spanBefore = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d\+\d+\s*$`) })
-	kindAfter  = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^\s*(?:user|unii|tool|echo|work|note|ai)\s*:`)
-	})
-)
-
-// defuse puts a backslash before each bar that would make stored text pass for
-// the head of another message.
-func defuse(text string) string {
-	const reach = 24 // bytes that a head takes on either side
-	var b strings.Builder
-	for {
-		before, after, found := strings.Cut(text, "|")
-		if b.WriteString(before); !found {
-			return b.String()
-		}
-		if spanBefore().MatchString(before[max(len(before)-reach, 0):]) || kindAfter().MatchString(after[:min(reach, len(after))]) {
-			b.WriteByte('\\')
-		}
-		b.WriteByte('|')
-		text = after
+	text := escape.Frame(strings.Join(lines, "\n"))
+	if m.Kind == chat.Piped {
+		return escape.Disown(text)
 	}
-}
-
-// A pager keeps one page of a text that is added piece by piece.
-type pager struct {
-	at, room int // the page's first char, and its most bytes
-	kept     strings.Builder
-	full     bool
-	total    int // chars added
-}
-
-func (p *pager) add(piece string) {
-	skipped := chat.HeadChars(piece, max(p.at-p.total, 0))
-	p.total += chat.Chars(piece)
-	if rest := piece[len(skipped):]; !p.full {
-		fits := chat.HeadBytes(rest, p.room-p.kept.Len())
-		p.kept.WriteString(fits)
-		p.full = len(fits) < len(rest)
-	}
-}
-
-// page returns what was kept and, unless that is all, where it lies.
-func (p *pager) page() (string, error) {
-	text := p.kept.String()
-	end := min(p.at+chat.Chars(text), p.total)
-	switch {
-	case p.at > 0 && p.at >= p.total:
-		return "", notFound("Nothing at %d: the text has %d characters.", p.at, p.total)
-	case p.full:
-		return fmt.Sprintf("%s\n[characters %d-%d of %d; go on with at %d]", text, p.at+1, end, p.total, end), nil
-	case p.at > 0:
-		return fmt.Sprintf("%s\n[characters %d-%d of %d]", text, p.at+1, end, p.total), nil
-	}
-	return text, nil
+	return text
 }

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"mugen/internal/chat"
+	"mugen/internal/memory"
 	"mugen/internal/store"
 )
 
@@ -115,7 +116,7 @@ func (o opener) level(span chat.Span, n int) string {
 		if !built {
 			node = chat.Node{Span: part, Text: "(not summarized yet: zoom it)"}
 		}
-		node.Text = defuse(chat.HeadBytes(node.Text, o.room/4))
+		node.Text = chat.HeadBytes(memory.Explain(o.store, node).Text, o.room/4)
 		lines = append(lines, node.Render())
 	}
 	return strings.Join(lines, "\n")

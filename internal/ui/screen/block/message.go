@@ -20,6 +20,11 @@ func userFrame(t *styled.Theme) (first, rest styled.Line, style styled.Style) {
 	return styled.Text("❯ ", t.Prompt), indent, t.User
 }
 
+func taskFrame(t *styled.Theme) (first, rest styled.Line, style styled.Style) {
+	const label = "task: "
+	return styled.Text(label, t.Agent), styled.Spaces(len(label)), t.Plain
+}
+
 func replyFrame(t *styled.Theme) (first, rest styled.Line, style styled.Style) {
 	return styled.Text("● ", t.Plain), indent, t.Plain
 }
@@ -41,7 +46,12 @@ func indentFrame(t *styled.Theme) (first, rest styled.Line, style styled.Style) 
 func Message(m chat.Message) *Block {
 	switch m.Kind {
 	case chat.User:
+		if written, piped := m.Split(); piped != "" {
+			m.Text = written + "[piped in]\n" + piped
+		}
 		return &Block{body: flow.New(textOf(m), plain), frame: userFrame}
+	case chat.Task:
+		return &Block{body: flow.New(textOf(m), plain), frame: taskFrame}
 	case chat.Reply:
 		return Reply(textOf(m))
 	case chat.Tool:

@@ -33,8 +33,7 @@ func newRecord(st *store.Store, agent string, weight *int) *record {
 func (r *record) message(id int) chat.Message {
 	m, ok := r.messages[id]
 	if !ok {
-		m = orNote(id, r.read)
-		r.keep(m)
+		m = r.keep(orNote(id, r.read))
 	}
 	return m
 }
@@ -57,12 +56,17 @@ func orNote(id int, read func(id int) (chat.Message, error)) chat.Message {
 	return m
 }
 
-func (r *record) keep(m chat.Message) {
+// keep caches a message, and returns it as it is shown.
+func (r *record) keep(m chat.Message) chat.Message {
+	if r.agent != "" {
+		m = m.InAgentLog()
+	}
 	if block.IsHuge(m) {
 		m.Text = "" // its block reads the pages that it needs
 	}
 	r.messages[m.ID], r.messages[m.End()-1] = m, m
 	*r.weight += len(m.Text) + entryWeight
+	return m
 }
 
 // asidesAt returns the asides that stand before an id.

@@ -110,6 +110,16 @@ func TestAnAgentsCall(t *testing.T) {
 	r.wantText("※ subagent\n\n▸ shell  ls                                ✓ 0.1 s\n  │ a\n  │ b")
 }
 
+func TestOnlyTheUsersWordsLookLikeTheirs(t *testing.T) {
+	r := newRig(t, 30, 10)
+	r.logAs("", chat.Message{Kind: chat.User, Text: "review\n\n+new", Piped: 3})
+	r.wantText("❯ review\n\n  [piped in]\n  +new")
+	r.logAs("Ann", chat.Message{Kind: chat.User, Text: "dig"})
+	r.reopen("Ann")
+	r.logAs("Ann", chat.Message{Kind: chat.User, Text: "!deeper"})
+	r.wantText("task: dig\n\ntask: !deeper")
+}
+
 func TestDirty(t *testing.T) {
 	r := newRig(t, 20, 5)
 	for i, change := range []func(){func() {}, func() { r.fill(9) }, r.Top, r.FoldAll, func() { r.theme.SetDark(false) }} {
