@@ -125,7 +125,7 @@ func (q *Queue) context(seen *memory.View, e *entry) (nodes []chat.Node) {
 		before := chat.Cover(im.From, span.ID)
 		for _, s := range before[max(len(before)-importContext, 0):] {
 			if node, built := q.store.Node(s); built {
-				nodes = append(nodes, node)
+				nodes = append(nodes, memory.Explain(q.store, node))
 			}
 		}
 		return nodes
@@ -136,7 +136,7 @@ func (q *Queue) context(seen *memory.View, e *entry) (nodes []chat.Node) {
 	}
 	for _, line := range seen.Lines() {
 		if line.State == memory.Built && line.End() <= position {
-			nodes = append(nodes, line.Node)
+			nodes = append(nodes, memory.Explain(q.store, line.Node))
 		}
 	}
 	return nodes
