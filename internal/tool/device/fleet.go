@@ -40,10 +40,11 @@ func Open(config Config, local []tool.Tool) *Fleet {
 	for _, t := range local {
 		spec := t.ToolSpec
 		spec.Schema, _ = sjson.SetRawBytes(spec.Schema, "properties.device", []byte(deviceSchema)) // fails only for a bad path
-		t.ToolSpec, t.Run = spec, f.router(t)
+		t.ToolSpec = spec
+		t.Run = f.router(t)
 		f.tools = append(f.tools, t)
 	}
-	_, _, _ = f.roster() // starts the dialling; a fault shows in Links
+	_, _, _ = f.refresh() // starts the dialling; a fault shows in Links
 	return f
 }
 
@@ -52,7 +53,7 @@ func (f *Fleet) Tools() []tool.Tool { return slices.Clone(f.tools) }
 
 // Links returns the state of each device, this computer first.
 func (f *Fleet) Links() []tool.Link {
-	devices, peers, broken := f.roster()
+	devices, peers, broken := f.refresh()
 	links := []tool.Link{{Name: f.local, Up: true, State: "this computer"}}
 	for i, d := range devices {
 		links = append(links, d.link(peers[i].Err()))
@@ -65,7 +66,7 @@ func (f *Fleet) Links() []tool.Link {
 
 // AwaitFirstDial waits until each device's first attempt has ended, or ctx is done.
 func (f *Fleet) AwaitFirstDial(ctx context.Context) {
-	_, peers, _ := f.roster()
+	_, peers, _ := f.refresh()
 	for _, peer := range peers {
 		peer.AwaitFirstDial(ctx)
 	}
@@ -75,20 +76,20 @@ func (f *Fleet) AwaitFirstDial(ctx context.Context) {
 func (f *Fleet) Close() {
 	f.mu.Lock()
 	f.closed = true
-	f.follow(nil)
+	f.setDevices(nil)
 	f.mu.Unlock()
 	f.closing.Wait()
 }
 
-// roster returns the devices and their peers. It reads the registry each time,
+// refresh returns the devices and their peers. It reads the registry each time,
 // which is how a change is noticed with nothing watching. While that is broken,
 // the last good list stands.
-func (f *Fleet) roster() ([]Device, []*mcplink.Peer, error) {
+func (f *Fleet) refresh() ([]Device, []*mcplink.Peer, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	devices, err := List(f.config.Dir)
 	if err == nil && !f.closed {
-		f.follow(devices)
+		f.setDevices(devices)
 	}
 	peers := make([]*mcplink.Peer, len(f.devices))
 	for i, d := range f.devices {
@@ -97,8 +98,8 @@ func (f *Fleet) roster() ([]Device, []*mcplink.Peer, error) {
 	return f.devices, peers, err
 }
 
-// follow keeps a peer for each of devices, and no other.
-func (f *Fleet) follow(devices []Device) {
+// setDevices keeps a peer for each of devices, and no other.
+func (f *Fleet) setDevices(devices []Device) {
 	f.devices = devices
 	maps.DeleteFunc(f.peers, func(d Device, peer *mcplink.Peer) bool {
 		gone := !slices.Contains(devices, d)
@@ -124,7 +125,7 @@ func (f *Fleet) router(t tool.Tool) func(context.Context, tool.Call) tool.Result
 		if name == "" || strings.EqualFold(name, f.local) {
 			return t.Run(ctx, call)
 		}
-		devices, peers, _ := f.roster()
+		devices, peers, _ := f.refresh()
 		i := find(devices, name)
 		if i < 0 {
 			return tool.Failf("There is no device %q. Open: %s. Only the user can add one (mugen device add), so don't retry.",

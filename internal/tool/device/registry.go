@@ -50,7 +50,7 @@ func Add(ctx context.Context, config Config, destination string) (Device, error)
 		return Device{}, err
 	}
 	var added Device
-	err = amend(config.Dir, func(devices []Device) ([]Device, error) {
+	err = rewrite(config.Dir, func(devices []Device) ([]Device, error) {
 		if i := slices.IndexFunc(devices, func(d Device) bool { return d.Destination == destination }); i >= 0 {
 			added = devices[i]
 			return devices, nil
@@ -63,7 +63,7 @@ func Add(ctx context.Context, config Config, destination string) (Device, error)
 
 // Remove forgets the device that has this name or destination.
 func Remove(dir, name string) error {
-	return amend(dir, func(devices []Device) ([]Device, error) {
+	return rewrite(dir, func(devices []Device) ([]Device, error) {
 		i := find(devices, name)
 		if i < 0 {
 			return nil, fmt.Errorf("there is no device %q: see mugen device list", name)
@@ -80,8 +80,8 @@ func find(devices []Device, name string) int {
 	return slices.IndexFunc(devices, func(d Device) bool { return d.Destination == name })
 }
 
-// amend rewrites the registry, under a lock of its own: the chat may be open.
-func amend(dir string, change func([]Device) ([]Device, error)) error {
+// rewrite changes the registry, under a lock of its own: the chat may be open.
+func rewrite(dir string, change func([]Device) ([]Device, error)) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}

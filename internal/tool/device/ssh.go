@@ -62,7 +62,7 @@ func (c Config) dial(ctx context.Context, destination string) (*mcplink.Session,
 		},
 	}.Dial(ctx)
 	if err != nil {
-		return nil, advise(err, destination)
+		return nil, withAdvice(err, destination)
 	}
 	if far := session.Server(); far.Name != serviceName || far.Version != protocolVersion {
 		session.Close()
@@ -81,8 +81,8 @@ func isDestination(text string) bool {
 		!strings.ContainsFunc(text, odd)
 }
 
-// advise adds the next step to a failure to connect.
-func advise(err error, destination string) error {
+// withAdvice adds the next step to a failure to connect.
+func withAdvice(err error, destination string) error {
 	exit, exited := errors.AsType[*mcplink.ExitError](err)
 	switch {
 	case errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist):

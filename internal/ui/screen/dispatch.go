@@ -17,7 +17,7 @@ func (s *screen) handleText(ctx context.Context, text string) {
 		s.handleKey(ctx, key)
 		text = text[len(key):]
 	}
-	s.settle()
+	s.clearTransient()
 	s.input.typeText(text)
 }
 
@@ -29,8 +29,8 @@ func (s *screen) paste(text string) {
 	s.input.paste(text)
 }
 
-// settle ends whatever a key interrupts: a chord, a note in the rule, a drag.
-func (s *screen) settle() {
+// clearTransient ends whatever a key interrupts: a chord, a note in the rule, a drag.
+func (s *screen) clearTransient() {
 	s.chord, s.flash = "", flash{}
 	s.endDrag()
 }
@@ -42,7 +42,7 @@ func (s *screen) handleKey(ctx context.Context, key string) {
 	if action == keys.None && chord != keys.Prefix {
 		action = keys.Lookup(key, empty)
 	}
-	s.settle()
+	s.clearTransient()
 	switch {
 	case key == keys.Prefix:
 		s.chord = key

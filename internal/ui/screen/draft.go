@@ -32,7 +32,9 @@ func (d *draft) touch() { d.timer.Reset(draftPause) }
 
 // save stores text in the background, after the saves before it.
 func (d *draft) save(text string) {
-	before, done, changed := d.saving, make(chan error, 1), text != d.text
+	before := d.saving
+	done := make(chan error, 1)
+	changed := text != d.text
 	d.text, d.saving = text, done
 	go func() {
 		defer rescue.Terminal()
@@ -47,18 +49,21 @@ func (d *draft) save(text string) {
 	}()
 }
 
-// flush returns when text is stored. A failure is left for the next save to make good.
-func (d *draft) flush(text string) {
-	d.timer.Stop()
-	d.save(text)
-	d.saving <- <-d.saving
-}
+// flush returns when text is stored. A failure is also left for the next save to make good.
+func (d *draft) flush(text string) { _ = d.saveAndWait(text) }
 
 // close stores the last text.
 func (d *draft) close(text string) error {
-	d.flush(text)
-	if err := <-d.saving; err != nil {
+	if err := d.saveAndWait(text); err != nil {
 		return fmt.Errorf("the unsent input was not saved: %w", err)
 	}
 	return nil
+}
+
+func (d *draft) saveAndWait(text string) error {
+	d.timer.Stop()
+	d.save(text)
+	err := <-d.saving
+	d.saving <- err // the next save reads it too
+	return err
 }

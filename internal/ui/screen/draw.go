@@ -34,8 +34,8 @@ type flash struct {
 
 func (s *screen) say(text string) { s.flash = flash{text, time.After(3 * time.Second)} }
 
-// draw shows a frame. Unless it is to be whole, it leaves out what the hub has
-// changed in the chat.
+// draw shows a frame. Unless whole is set, the hub's changes to the chat are left
+// for a later frame, so that they do not delay the echo of a key.
 func (s *screen) draw(whole bool) {
 	now, scr := time.Now(), s.term.Screen
 	width, y := scr.Width(), scr.Height()
@@ -53,10 +53,11 @@ func (s *screen) draw(whole bool) {
 	view := s.input.View(s.theme, width-promptWidth, max(y/3, 1))
 	l.input = stack(s.prompted(view)...)
 	l.cursor = uv.Pos(min(view.Column+promptWidth, width-1), y+view.Row)
-	room := y // what goes above the input takes its share of this, whatever the menu does
+	room := y // the rows above the input, counted as if no menu were open
 	l.menu = stack(s.popup(width, min(menuRows, room/2))...)
 	stack(s.panel(width, now).Lines(room / 2)...)
-	if l.tabs = (uv.Rectangle{}); s.tabs.wanted() && room > 4 {
+	l.tabs = uv.Rectangle{}
+	if s.tabs.wanted() && room > 4 {
 		l.tabs = stack(s.tabs.row(width))
 	}
 	l.rule = uv.Rect(0, y-1, width, min(max(y-1, 0), 1))
@@ -76,7 +77,8 @@ func (s *screen) draw(whole bool) {
 
 // drawChat draws the part of the chat that nothing covers. It holds still under a drag.
 func (s *screen) drawChat(visible uv.Screen) {
-	if s.layout.stale = false; s.drag.active() {
+	s.layout.stale = false
+	if s.drag.active() {
 		s.drag.draw(visible, s.theme)
 	} else if !s.layout.chat.Empty() {
 		s.tabs.shown().Draw(visible, s.layout.chat)

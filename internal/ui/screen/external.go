@@ -31,7 +31,8 @@ func edit(ctx context.Context, term *terminal.Terminal, text string) (string, er
 	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", "exec "+editor+` "$1"`, "sh", path)
 	cmd.Env = secret.Environ()
-	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, time.Second
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	cmd.WaitDelay = time.Second
 	if err := term.Lend(cmd); err != nil {
 		return "", fmt.Errorf("%s failed (%w), so the input is as it was: $VISUAL or $EDITOR names the editor", editor, err)
 	}

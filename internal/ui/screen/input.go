@@ -48,7 +48,8 @@ func (in *input) paste(text string) {
 
 // restore puts a message that was taken back before whatever was typed since.
 func (in *input) restore(text string) {
-	if in.search, in.menu = nil, nil; !in.Empty() {
+	in.search, in.menu = nil, nil
+	if !in.Empty() {
 		text += "\n" + in.Text()
 	}
 	in.Set(text)
@@ -78,14 +79,14 @@ func (in *input) continueLine() bool {
 func (in *input) intercept(action keys.Action) (used bool) {
 	switch {
 	case in.search != nil:
-		return in.steerSearch(action)
+		return in.actOnSearch(action)
 	case in.menu != nil:
-		return in.steerMenu(action)
+		return in.actOnMenu(action)
 	}
 	return false
 }
 
-func (in *input) steerSearch(action keys.Action) bool {
+func (in *input) actOnSearch(action keys.Action) bool {
 	switch search := in.search; action {
 	case keys.SearchHistory:
 		search.Older()
@@ -101,10 +102,10 @@ func (in *input) steerSearch(action keys.Action) bool {
 	return true
 }
 
-func (in *input) steerMenu(action keys.Action) bool {
+func (in *input) actOnMenu(action keys.Action) bool {
 	switch action {
 	case keys.Complete:
-		in.advance()
+		in.nextItem()
 	case keys.Down:
 		in.menu.Step(in, 1)
 	case keys.Up, keys.SwitchMode:
@@ -129,9 +130,10 @@ func (in *input) takeOnlyCommand() {
 	}
 }
 
-// advance is Tab in an open menu. An only item is taken for good.
-func (in *input) advance() {
-	if in.menu.Step(in, 1); len(in.menu.Items) == 1 {
+// nextItem is Tab in an open menu. An only item is taken for good.
+func (in *input) nextItem() {
+	in.menu.Step(in, 1)
+	if len(in.menu.Items) == 1 {
 		in.menu = in.commands()
 	}
 }
@@ -139,16 +141,17 @@ func (in *input) advance() {
 func (in *input) do(action keys.Action) {
 	switch action {
 	case keys.Up:
-		in.climb(-1)
+		in.moveUpOrDown(-1)
 	case keys.Down:
-		in.climb(1)
+		in.moveUpOrDown(1)
 	case keys.SearchHistory:
 		in.search = in.history.Search(&in.Editor)
 	case keys.Complete:
 		in.complete()
 	default:
 		version := in.Version()
-		if in.Do(action); in.Version() != version {
+		in.Do(action)
+		if in.Version() != version {
 			in.menu = in.commands()
 		}
 		if action == keys.Clear {
@@ -157,20 +160,21 @@ func (in *input) do(action keys.Action) {
 	}
 }
 
-func (in *input) climb(step int) {
-	if !in.Climb(step) {
+func (in *input) moveUpOrDown(step int) {
+	if !in.MoveRows(step) {
 		in.history.Step(&in.Editor, step)
 	}
 }
 
 // complete is Tab with no menu open.
 func (in *input) complete() {
-	if in.menu = in.commands(); in.menu == nil {
+	in.menu = in.commands()
+	if in.menu == nil {
 		before, _ := in.Before(completedBytes)
 		in.menu = menu.Paths(before, in.config.Dir)
 	}
 	if in.menu != nil && (len(in.menu.Items) == 1 || !in.menu.Extend(in)) {
-		in.advance()
+		in.nextItem()
 	}
 }
 

@@ -18,10 +18,12 @@ func (s *screen) handleMouse(event uv.MouseEvent) {
 	at := uv.Pos(mouse.X, mouse.Y)
 	switch event.(type) {
 	case uv.MouseWheelEvent:
-		s.settle()
-		s.tabs.shown().Scroll(map[uv.MouseButton]int{uv.MouseWheelUp: -wheelRows, uv.MouseWheelDown: wheelRows}[mouse.Button])
+		s.clearTransient()
+		rows := map[uv.MouseButton]int{uv.MouseWheelUp: -wheelRows, uv.MouseWheelDown: wheelRows}
+		s.tabs.shown().Scroll(rows[mouse.Button])
 	case uv.MouseClickEvent:
-		if s.endDrag(); mouse.Button == uv.MouseLeft {
+		s.endDrag()
+		if mouse.Button == uv.MouseLeft {
 			s.press(at)
 		}
 	case uv.MouseMotionEvent:
@@ -55,7 +57,8 @@ func (s *screen) release(at uv.Position) {
 		return
 	}
 	defer s.endDrag()
-	if s.drag.to = at; at != s.drag.from {
+	s.drag.to = at
+	if at != s.drag.from {
 		if text := s.drag.text(s.tabs.shown()); text != "" {
 			s.copy(text)
 		}
@@ -67,7 +70,8 @@ func (s *screen) release(at uv.Position) {
 
 func (s *screen) endDrag() {
 	if s.drag.active() {
-		s.drag, s.layout.stale = drag{}, true
+		s.drag = drag{}
+		s.layout.stale = true
 	}
 }
 
@@ -88,7 +92,8 @@ func (d drag) columns(y int) (from, to int) {
 	if first == last || y < first.Y || y > last.Y {
 		return 0, 0
 	}
-	if to = d.cells.Width(); y == last.Y {
+	to = d.cells.Width()
+	if y == last.Y {
 		to = min(last.X+1, to)
 	}
 	if y == first.Y {

@@ -43,10 +43,15 @@ type Format struct {
 }
 
 // A side is the old or the new file's part in a hunk.
-type side struct{ next, left int }
+type side struct {
+	next int // the number of its next line
+	left int // how many of its lines are still to come
+}
 
+// take returns the number of the next line, and moves past it.
 func (s *side) take() int {
-	s.next, s.left = s.next+1, s.left-1
+	s.next++
+	s.left--
 	return s.next - 1
 }
 
@@ -80,21 +85,25 @@ func (f *Format) read(line flow.Line) (k kind, number int) {
 	if line.Rest {
 		return f.last, 0
 	}
-	text, inHunk := line.Text, f.before.left > 0 || f.after.left > 0
+	text := line.Text
+	inHunk := f.before.left > 0 || f.after.left > 0
 	switch {
 	case !inHunk && strings.HasPrefix(text, "--- "):
 		k = oldName
 	case !inHunk && strings.HasPrefix(text, "+++ "):
 		k = newName
 	case strings.HasPrefix(text, "+"):
-		k, number = added, f.after.take()
+		k = added
+		number = f.after.take()
 	case strings.HasPrefix(text, "-"):
-		k, number = removed, f.before.take()
+		k = removed
+		number = f.before.take()
 	case strings.HasPrefix(text, " "), text == "" && inHunk:
 		f.before.take()
-		k, number = kept, f.after.take()
+		k = kept
+		number = f.after.take()
 	case strings.HasPrefix(text, `\`): // no newline at the end of the file
-	default: // after anything but a header, such as a cut, the numbers are unknown
+	default: // a header gives new numbers; any other line, such as a notice of a cut, ends them
 		f.startHunk(text)
 	}
 	f.last = k
@@ -132,7 +141,7 @@ func (f *Format) rows(line flow.Line, look flow.Look) []styled.Line {
 	return nil
 }
 
-// roomy is the width from which numbers get a column that rarely has to grow.
+// From the width roomy on, numbers get five columns, so that hunks line up.
 const roomy = 60
 
 func (f *Format) fileLine(line flow.Line, k kind, number int, look flow.Look) []styled.Line {
@@ -147,9 +156,12 @@ func (f *Format) fileLine(line flow.Line, k kind, number int, look flow.Look) []
 	if digits > 0 && look.Width >= roomy {
 		digits = max(digits, 5)
 	}
-	text, sign, label := line.Text, " ", ""
+	text := line.Text
+	sign := " "
+	label := ""
 	if !line.Rest && text != "" {
-		sign, text = text[:1], text[1:]
+		sign = text[:1]
+		text = text[1:]
 	}
 	if !line.Rest && digits > 0 {
 		label = fmt.Sprintf("%*d ", digits, number)

@@ -53,12 +53,14 @@ func (b *buffer) replace(from, to int, text string) {
 	} else {
 		copy(b.data[b.gap:], b.data[b.gap+b.gapSize:from+b.gapSize])
 	}
-	b.gap, b.gapSize = from, b.gapSize+to-from
+	b.gap = from
+	b.gapSize = b.gapSize + to - from
 	if b.gapSize < len(text) {
 		room := len(text) + b.len()/8 + 256
 		b.data = slices.Concat(b.data[:from], make([]byte, room), b.data[from+b.gapSize:])
 		b.gapSize = room
 	}
 	copy(b.data[from:], text)
-	b.gap, b.gapSize = from+len(text), b.gapSize-len(text)
+	b.gap = from + len(text)
+	b.gapSize -= len(text)
 }

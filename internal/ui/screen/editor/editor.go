@@ -28,7 +28,8 @@ type Editor struct {
 	view  view
 }
 
-// A gesture is a kind of step that the next one of its kind continues.
+// A gesture is the kind of the last step. Steps of one kind in a row belong
+// together: typing is undone as one, and cuts are pasted as one.
 type gesture int
 
 const (
@@ -36,7 +37,7 @@ const (
 	typing
 	killing
 	yanking
-	climbing // moving up or down
+	movingRows
 )
 
 // A change is how to undo one step: put removed in the place of size bytes at from.
@@ -170,7 +171,8 @@ func (e *Editor) undo() {
 	if n := len(e.undos); n > 0 {
 		c := e.undos[n-1]
 		e.text.replace(c.from, c.from+c.size, c.removed)
-		e.undos, e.cursor = e.undos[:n-1], c.cursor
+		e.undos = e.undos[:n-1]
+		e.cursor = c.cursor
 		e.version++
 	}
 }
@@ -180,7 +182,8 @@ func (e *Editor) kill(from, to int) {
 	if from == to {
 		return
 	}
-	cut, n := e.text.slice(from, to), len(e.kills)
+	cut := e.text.slice(from, to)
+	n := len(e.kills)
 	switch {
 	case e.last != killing:
 		e.kills = append(newest(e.kills, mostKills-1), cut)

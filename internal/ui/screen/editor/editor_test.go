@@ -59,7 +59,7 @@ func TestKeys(t *testing.T) {
 			e.View(theme, 20, 5)
 			for key := range strings.FieldsSeq(c.keys) {
 				if key == "up" {
-					e.Climb(-1)
+					e.MoveRows(-1)
 				}
 				e.Do(keys.Lookup(key, false))
 			}
@@ -87,7 +87,8 @@ func TestALongPasteIsOneChipAndStaysWhole(t *testing.T) {
 	if e.Text() != want {
 		t.Error("the chip did not survive in the kill ring")
 	}
-	if e.Do(keys.Backspace); e.Text() != "see " {
+	e.Do(keys.Backspace)
+	if e.Text() != "see " {
 		t.Error("Backspace did not delete the chip whole")
 	}
 }
@@ -99,7 +100,7 @@ func TestTheViewScrollsOnlyToKeepTheCursor(t *testing.T) {
 		if got := shown(&e, 20, 3); got != want {
 			t.Fatalf("got %q, want %q", got, want)
 		}
-		e.Climb(-1)
+		e.MoveRows(-1)
 	}
 }
 
@@ -108,7 +109,7 @@ func TestRowsOfAVeryLongLineCoverItOnce(t *testing.T) {
 	var e editor.Editor
 	e.Set(text)
 	var rows []string
-	for more := true; more; more = e.Climb(-1) {
+	for more := true; more; more = e.MoveRows(-1) {
 		rows = append(rows, e.View(theme, 50, 1).Lines[0].String())
 	}
 	slices.Reverse(rows)
@@ -139,7 +140,8 @@ func TestHistory(t *testing.T) {
 	expect("rebuild")
 	s.Older()
 	expect("Build it")
-	if s.Older(); !s.Failed {
+	s.Older()
+	if !s.Failed {
 		t.Error("there is no older match")
 	}
 	s.Cancel()

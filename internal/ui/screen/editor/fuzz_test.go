@@ -97,9 +97,9 @@ func FuzzAnyText(f *testing.F) {
 			case keys.None:
 				e.Type(text)
 			case keys.Up:
-				e.Climb(-1)
+				e.MoveRows(-1)
 			case keys.Down:
-				e.Climb(1)
+				e.MoveRows(1)
 			case keys.SearchHistory:
 				e.Paste(text)
 			default:

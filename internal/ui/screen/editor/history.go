@@ -70,7 +70,8 @@ func (h *History) Search(e *Editor) *Search {
 
 // Find shows the newest entry that holds the query.
 func (s *Search) Find(query string) {
-	if s.Query, s.Failed = query, false; query == "" {
+	s.Query, s.Failed = query, false
+	if query == "" {
 		s.Cancel()
 		return
 	}

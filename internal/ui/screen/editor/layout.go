@@ -56,7 +56,9 @@ func (e *Editor) rowsAt(at int) []row {
 	for s := e.text.slice(from, to); ; {
 		n := e.fit(s)
 		rows = append(rows, row{from, s[:n], ends && n == len(s)})
-		if from, s = from+n, s[n:]; s == "" {
+		from += n
+		s = s[n:]
+		if s == "" {
 			return rows
 		}
 	}
@@ -73,7 +75,8 @@ func (e *Editor) fit(s string) int {
 			size, cells = g.size, g.width
 		}
 		hangs := s[at] == ' ' && at+1 < len(s)
-		if column += cells; at > 0 && (column > width || column == width && !hangs) {
+		column += cells
+		if at > 0 && (column > width || column == width && !hangs) {
 			if word > 0 && cells != 2 {
 				return word
 			}
@@ -120,7 +123,8 @@ func (e *Editor) around(n int) (rows []row, current int) {
 	}
 	for current < n && rows[0].from > 0 {
 		above := e.rowsAt(rows[0].from - 1)
-		rows, current = append(above, rows...), current+len(above)
+		rows = append(above, rows...)
+		current += len(above)
 	}
 	for len(rows) <= current+n && rows[len(rows)-1].next() <= e.text.len() {
 		rows = append(rows, e.rowsAt(rows[len(rows)-1].next())...)
@@ -133,7 +137,8 @@ func (e *Editor) column(r row) int {
 	column := 0
 	for at := 0; r.from+at < e.cursor; {
 		g := e.glyph(r.text[at:], column)
-		at, column = at+g.size, column+g.width
+		at += g.size
+		column += g.width
 	}
 	return column
 }
@@ -143,7 +148,8 @@ func (e *Editor) offset(r row, want int) int {
 	at := 0
 	for column := 0; at < len(r.text); {
 		g := e.glyph(r.text[at:], column)
-		if column += g.width; column > want || at+g.size == len(r.text) && !r.ends {
+		column += g.width
+		if column > want || at+g.size == len(r.text) && !r.ends {
 			break
 		}
 		at += g.size

@@ -8,7 +8,7 @@ import (
 	"mugen/internal/ui/screen/styled"
 )
 
-// reach is how far from an offset the editor looks for a character's ends.
+// reach is how many bytes around an offset are searched for the ends of a character.
 const reach = 128
 
 // characterSize returns the size of the grapheme or token that s starts with.
@@ -61,8 +61,8 @@ func (e *Editor) previous(at int) int {
 	return at - lastCharacterSize(e.text.slice(e.align(at-reach), at))
 }
 
-// A class tells the characters that make up a word by their first rune. A token
-// decodes as RuneError.
+// A class says whether a character, given its first rune, is part of a word. A
+// chip's token decodes as RuneError.
 type class func(rune) bool
 
 func inWord(r rune) bool  { return unicode.IsLetter(r) || unicode.IsNumber(r) || r == utf8.RuneError }

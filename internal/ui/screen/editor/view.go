@@ -23,7 +23,8 @@ type View struct {
 // View returns at most height rows of width columns, scrolled no more than it
 // takes to show the cursor.
 func (e *Editor) View(theme *styled.Theme, width, height int) View {
-	e.view.width, height = width, max(height, 1)
+	e.view.width = width
+	height = max(height, 1)
 	rows, current := e.around(height)
 	first := max(current-height+1, 0)
 	for first < current && first+height < len(rows) && rows[first].next() <= e.view.top {
@@ -48,7 +49,9 @@ func (e *Editor) line(theme *styled.Theme, r row) styled.Line {
 	var run strings.Builder
 	for s, column := r.text, 0; s != ""; {
 		g := e.glyph(s, column)
-		if s, column = s[g.size:], column+g.width; g.chip {
+		s = s[g.size:]
+		column += g.width
+		if g.chip {
 			line = line.Add(run.String(), theme.Plain).Add(g.shown, theme.Chip)
 			run.Reset()
 		} else {
@@ -58,22 +61,23 @@ func (e *Editor) line(theme *styled.Theme, r row) styled.Line {
 	return line.Add(run.String(), theme.Plain)
 }
 
-// Climb moves the cursor down by rows of the screen, or up if n is negative. It
+// MoveRows moves the cursor down by rows of the screen, or up if n is negative. It
 // reports whether there is such a row.
-func (e *Editor) Climb(n int) bool {
+func (e *Editor) MoveRows(n int) bool {
 	rows, current := e.around(max(n, -n))
-	if e.last != climbing {
+	if e.last != movingRows {
 		e.view.goal = e.column(rows[current])
 	}
 	if current+n < 0 || current+n >= len(rows) {
 		return false
 	}
-	e.cursor, e.last = e.offset(rows[current+n], e.view.goal), climbing
+	e.cursor = e.offset(rows[current+n], e.view.goal)
+	e.last = movingRows
 	return true
 }
 
 // Point puts the cursor at a column, n rows below its own.
 func (e *Editor) Point(n, column int) {
-	e.view.goal, e.last = column, climbing
-	e.Climb(n)
+	e.view.goal, e.last = column, movingRows
+	e.MoveRows(n)
 }

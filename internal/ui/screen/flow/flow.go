@@ -29,8 +29,8 @@ type Line struct {
 
 // A Format is a reader of lines, holding what it must know of those it has read.
 type Format interface {
-	// Seam returns how many bytes a piece must have to end before line. A format
-	// asks for more where a cut would show.
+	// Seam returns the least size of a piece that may be cut off before line. It
+	// is larger where a cut would show, as inside a table.
 	Seam(line Line) int
 	Read(line Line)
 	Copy() Format
@@ -88,7 +88,8 @@ func (t *Text) cut() {
 			t.startPiece(at)
 		}
 		at.format.Read(line)
-		if t.unread = next; next.rest {
+		t.unread = next
+		if next.rest {
 			t.startPiece(next)
 		}
 	}
@@ -112,7 +113,8 @@ func (t *Text) lineAt(at mark) (line Line, next mark, ended bool) {
 		} else if len(text) < longLine/2 { // not UTF-8
 			text = s[:longLine]
 		}
-		next.offset, next.rest = at.offset+len(text), true
+		next.offset = at.offset + len(text)
+		next.rest = true
 		return Line{text, at.rest}, next, true
 	}
 	return Line{strings.TrimSuffix(text, "\r"), at.rest}, next, ended
@@ -141,7 +143,8 @@ func (t *Text) LinesFrom(piece int) int {
 
 // Rows lays out a piece. No row is wider than the look.
 func (t *Text) Rows(piece int, look Look) []styled.Line {
-	start, end := t.pieces[piece], len(t.source)
+	start := t.pieces[piece]
+	end := len(t.source)
 	if piece+1 < len(t.pieces) {
 		end = t.pieces[piece+1].offset
 	}

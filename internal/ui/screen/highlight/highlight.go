@@ -37,15 +37,19 @@ func Lines(language string, code []string, theme *styled.Theme) []styled.Line {
 	lines := make([]styled.Line, len(code))
 	row, column := 0, 0 // where the tokens have got to
 	for len(tokens) > 0 {
-		style, run := styleOf(tokens[0].Type, theme), ""
+		style := styleOf(tokens[0].Type, theme)
+		run := ""
 		for len(tokens) > 0 && styleOf(tokens[0].Type, theme) == style {
-			run, tokens = run+tokens[0].Value, tokens[1:]
+			run += tokens[0].Value
+			tokens = tokens[1:]
 		}
 		for part := range strings.Lines(run) {
 			text, ends := strings.CutSuffix(part, "\n")
-			lines[row], column = lines[row].Add(text, style), column+len(text)
+			lines[row] = lines[row].Add(text, style)
+			column += len(text)
 			if ends {
-				row, column = row+1, 0
+				row++
+				column = 0
 			}
 		}
 	}
@@ -72,7 +76,8 @@ func tokenise(language, source string) (tokens []chroma.Token) {
 		if !ok || token == chroma.EOF {
 			break
 		}
-		tokens, source = append(tokens, token), rest
+		tokens = append(tokens, token)
+		source = rest
 	}
 	return tokens
 }
@@ -102,7 +107,8 @@ var lexers = sync.OnceValue(func() map[string]chroma.Lexer {
 	if err != nil {
 		panic(err)
 	}
-	registry, byName := chroma.NewLexerRegistry(), map[string]chroma.Lexer{}
+	registry := chroma.NewLexerRegistry()
+	byName := map[string]chroma.Lexer{}
 	for _, file := range files.File {
 		if file.Comment == "" {
 			continue

@@ -51,7 +51,8 @@ func readRun(before rune, line []byte) run {
 	}
 	rest := line[r.length:]
 	following := []rune(string(rest[:min(len(rest), 2*utf8.UTFMax)]) + "  ")
-	r.after, r.next = following[0], following[1]
+	r.after = following[0]
+	r.next = following[1]
 	return r
 }
 

@@ -111,7 +111,8 @@ func wrapHanging(l styled.Line, width int) []styled.Line {
 }
 
 func headingRows(text string, look flow.Look) []styled.Line {
-	level, style := headingLevel(text), look.Heading
+	level := headingLevel(text)
+	style := look.Heading
 	if level == 1 {
 		style.Underline = uv.UnderlineSingle
 	} else if level > 2 {

@@ -101,10 +101,12 @@ func (m margin) draw(look flow.Look) styled.Line {
 	var drawn styled.Line
 	squeezed := min(len(m)-look.Width/2, len(m)-len(strings.TrimLeft(string(m), " ")))
 	for i := max(squeezed, 0); i < len(m); i++ {
-		glyph, style := string(m[i:i+1]), look.Accent
+		glyph := string(m[i : i+1])
+		style := look.Accent
 		switch glyph {
 		case ">":
-			glyph, style = "▎", look.Rule
+			glyph = "▎"
+			style = look.Rule
 		case "-", "*", "+":
 			glyph = "•"
 			if strings.HasSuffix(string(m[:i]), "  ") {
@@ -113,7 +115,8 @@ func (m margin) draw(look flow.Look) styled.Line {
 		case openTask:
 			glyph = "☐"
 		case doneTask:
-			glyph, style = "☑", look.Success
+			glyph = "☑"
+			style = look.Success
 		}
 		drawn = drawn.Add(glyph, style)
 	}

@@ -122,7 +122,8 @@ func TestACommentIsNotCutInTwo(t *testing.T) {
 	comment := "/*\n" + strings.Repeat("for ever\n", 100) + "*/\n"
 	for _, row := range layout("```c\n"+strings.Repeat(comment, 3), 20)[1:] {
 		scr := uv.NewScreenBuffer(20, 1)
-		if row.Draw(scr, 0, 0, 20); scr.CellAt(2, 0).Style != theme.Comment {
+		row.Draw(scr, 0, 0, 20)
+		if scr.CellAt(2, 0).Style != theme.Comment {
 			t.Fatalf("%q is not shown as a comment", row)
 		}
 	}

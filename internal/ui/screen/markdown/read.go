@@ -121,7 +121,8 @@ func (f *format) readFenced(source string) line {
 	l.Text = styled.ExpandTabs(text, 0)
 	if mark := strings.Trim(l.Text, " "); strings.HasPrefix(mark, f.fence.mark) &&
 		strings.Trim(mark, mark[:1]) == "" && !strings.HasPrefix(l.Text, "    ") {
-		f.fence, l.kind = fence{}, fenceClose
+		f.fence = fence{}
+		l.kind = fenceClose
 	}
 	return l
 }
@@ -151,7 +152,8 @@ func (f *format) readBlock(source string) line {
 	case f.isIndentedCode(source, l.margin):
 		return line{flow.Line{Text: source}, indented, ""}
 	case mark != "":
-		l.kind, l.Text = fenceOpen, strings.TrimSpace(l.Text[len(mark):])
+		l.kind = fenceOpen
+		l.Text = strings.TrimSpace(l.Text[len(mark):])
 		language, _, _ := strings.Cut(l.Text, " ")
 		f.fence = fence{mark: mark, language: strings.ToLower(language)}
 	case isRule(l.Text):

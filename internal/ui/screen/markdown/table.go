@@ -150,7 +150,8 @@ func (t table) grid(widths []int, wraps bool, look flow.Look) []styled.Line {
 }
 
 func (t table) gridRow(row []cell, widths []int, look flow.Look) []styled.Line {
-	wrapped, height := make([][]styled.Line, len(row)), 0
+	wrapped := make([][]styled.Line, len(row))
+	height := 0
 	for x, cell := range row {
 		wrapped[x] = wrap(cell, widths[x])
 		height = max(height, len(wrapped[x]))

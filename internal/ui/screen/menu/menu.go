@@ -18,9 +18,9 @@ type Item struct {
 type Menu struct {
 	Items []Item
 
-	standing string // what stands in the input for the menu: the typed text, then a choice
-	chosen   int    // -1 before the first choice
-	top      int
+	inInput string // what the next choice replaces: the typed text at first, later the last choice
+	chosen  int    // -1 before the first choice
+	top     int
 }
 
 // New returns a menu with nothing chosen, or nil if there are no items.
@@ -28,7 +28,7 @@ func New(typed string, items []Item) *Menu {
 	if len(items) == 0 {
 		return nil
 	}
-	return &Menu{Items: items, standing: typed, chosen: -1}
+	return &Menu{Items: items, inInput: typed, chosen: -1}
 }
 
 // An Input is where a choice is put.
@@ -63,7 +63,7 @@ func (m *Menu) Extend(in Input) bool {
 		}
 		shared = shared[:n]
 	}
-	longer := len(string(shared)) > len(m.standing)
+	longer := len(string(shared)) > len(m.inInput)
 	if longer {
 		m.put(in, string(shared))
 	}
@@ -71,18 +71,20 @@ func (m *Menu) Extend(in Input) bool {
 }
 
 func (m *Menu) put(in Input, text string) {
-	in.ReplaceBefore(len(m.standing), text)
-	m.standing = text
+	in.ReplaceBefore(len(m.inInput), text)
+	m.inInput = text
 }
 
 // Lines returns at most height rows, the chosen one among them.
 func (m *Menu) Lines(theme *styled.Theme, width, height int) []styled.Line {
-	if height = min(height, len(m.Items)); height < 1 {
+	height = min(height, len(m.Items))
+	if height < 1 {
 		return nil
 	}
 	m.top = min(max(m.top, m.chosen-height+1), max(m.chosen, 0), len(m.Items)-height)
 	shown := m.Items[m.top : m.top+height]
-	lines, column := make([]styled.Line, height), 0
+	lines := make([]styled.Line, height)
+	column := 0
 	for i, item := range shown {
 		lines[i] = styled.Text(" "+item.Label+" ", theme.Accent)
 		column = max(column, lines[i].Width())

@@ -61,7 +61,8 @@ func TestStepsGoRoundAndStayInView(t *testing.T) {
 	if e.Text() != "see néè" || strings.TrimSpace(lines[1].String()) != "3" {
 		t.Fatalf("%q with %v", e.Text(), lines)
 	}
-	if m.Step(&e, 1); e.Text() != "see né1" {
+	m.Step(&e, 1)
+	if e.Text() != "see né1" {
 		t.Errorf("went round to %q", e.Text())
 	}
 }

@@ -23,7 +23,8 @@ func Paths(text, dir string) *Menu {
 		if m := New(text[i+1:], files(text[i+1:], dir)); m != nil {
 			return m
 		}
-		if start = i; i < 0 || text[i] != ' ' {
+		start = i
+		if i < 0 || text[i] != ' ' {
 			break
 		}
 	}

@@ -74,7 +74,9 @@ func (l Line) Append(others ...Line) Line {
 // Indent returns l after a prefix that is decoration: see Gutter.
 func (l Line) Indent(prefix Line) Line {
 	joined := prefix.Append(l)
-	l.runs, l.width, l.gutter = joined.runs, joined.width, l.gutter+prefix.width
+	l.runs = joined.runs
+	l.width = joined.width
+	l.gutter += prefix.width
 	return l
 }
 
@@ -115,7 +117,8 @@ runs:
 	for _, r := range l.runs {
 		cell.Style = r.style
 		for s := r.text; s != ""; s = s[len(cell.Content):] {
-			if cell.Content, cell.Width = Grapheme(s); x+cell.Width > end {
+			cell.Content, cell.Width = Grapheme(s)
+			if x+cell.Width > end {
 				break runs
 			}
 			if cell.Width > 0 {
@@ -143,7 +146,8 @@ func Width(s string) int {
 	width := 0
 	for s != "" {
 		cluster, w := Grapheme(s)
-		s, width = s[len(cluster):], width+w
+		s = s[len(cluster):]
+		width += w
 	}
 	return width
 }
@@ -163,6 +167,7 @@ func ExpandTabs(s string, column int) string {
 		column += Width(before)
 		n := TabWidth - column%TabWidth
 		b.WriteString(strings.Repeat(" ", n))
-		s, column = after, column+n
+		s = after
+		column += n
 	}
 }

@@ -105,22 +105,37 @@ func (t *Theme) paint(p palette) {
 	}
 	ink := func(c color.Color) Style { return either(Style{Fg: c}, none) }
 
-	t.Bold, t.Italic, t.Strike = bold, italic, Style{Attrs: uv.AttrStrikethrough}
-	t.Dim, t.Rule = either(ink(p.dim), faint), either(ink(p.rule), faint)
-	t.Accent, t.Title = ink(p.accent), Over(bold, ink(p.accent))
-	t.Error, t.Warning, t.Success = either(ink(p.red), bold), ink(p.amber), ink(p.green)
+	t.Bold = bold
+	t.Italic = italic
+	t.Strike = Style{Attrs: uv.AttrStrikethrough}
+	t.Dim = either(ink(p.dim), faint)
+	t.Rule = either(ink(p.rule), faint)
+	t.Accent = ink(p.accent)
+	t.Title = Over(bold, ink(p.accent))
+	t.Error = either(ink(p.red), bold)
+	t.Warning = ink(p.amber)
+	t.Success = ink(p.green)
 
-	t.Prompt, t.Selected, t.Selection, t.Chip = t.Title, Over(reverse, t.Accent), reverse, Over(reverse, ink(p.dim))
+	t.Prompt = t.Title
+	t.Selected = Over(reverse, t.Accent)
+	t.Selection = reverse
+	t.Chip = Over(reverse, ink(p.dim))
 
 	t.User = either(Style{Attrs: uv.AttrBold, Bg: p.band}, bold)
 	t.Thought = Over(italic, t.Dim)
-	t.Tool, t.Agent = Over(bold, ink(p.blue)), ink(p.violet)
+	t.Tool = Over(bold, ink(p.blue))
+	t.Agent = ink(p.violet)
 
-	t.Heading, t.Code = t.Title, ink(p.accent)
+	t.Heading = t.Title
+	t.Code = ink(p.accent)
 	t.Link = Over(Style{Underline: uv.UnderlineSingle}, ink(p.blue))
 	t.Added = either(Style{Fg: p.diffText, Bg: p.added}, bold)
 	t.Removed = either(Style{Fg: p.diffText, Bg: p.removed}, faint)
 
-	t.Keyword, t.Type, t.Function = either(ink(p.violet), bold), ink(p.accent), ink(p.blue)
-	t.String, t.Number, t.Comment = ink(p.green), ink(p.amber), t.Thought
+	t.Keyword = either(ink(p.violet), bold)
+	t.Type = ink(p.accent)
+	t.Function = ink(p.blue)
+	t.String = ink(p.green)
+	t.Number = ink(p.amber)
+	t.Comment = t.Thought
 }

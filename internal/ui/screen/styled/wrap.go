@@ -16,7 +16,8 @@ func (l Line) glyphs(limit int) []glyph {
 		for at := 0; at < len(r.text) && limit >= 0; {
 			cluster, width := Grapheme(r.text[at:])
 			glyphs = append(glyphs, glyph{int32(i), int32(at), int32(at + len(cluster)), int8(width), cluster == " "})
-			at, limit = at+len(cluster), limit-width
+			at += len(cluster)
+			limit -= width
 		}
 	}
 	return glyphs
@@ -27,7 +28,8 @@ func (l Line) slice(glyphs []glyph) Line {
 	if len(glyphs) == 0 {
 		return Line{}
 	}
-	first, last := glyphs[0], glyphs[len(glyphs)-1]
+	first := glyphs[0]
+	last := glyphs[len(glyphs)-1]
 	part := Line{runs: append([]run(nil), l.runs[first.run:last.run+1]...)}
 	end := &part.runs[len(part.runs)-1]
 	end.text = end.text[:last.to]
@@ -41,7 +43,8 @@ func (l Line) slice(glyphs []glyph) Line {
 // fit returns how many of the glyphs fit in width.
 func fit(glyphs []glyph, width int) int {
 	for i, g := range glyphs {
-		if width -= int(g.width); width < 0 {
+		width -= int(g.width)
+		if width < 0 {
 			return i
 		}
 	}
@@ -73,14 +76,20 @@ func (l Line) WrapFirst(first, rest int) []Line {
 		return []Line{l}
 	}
 	var rows []Line
-	glyphs, gap, rest := l.glyphs(l.width), l.gap, max(rest, 1)
+	glyphs := l.glyphs(l.width)
+	gap := l.gap
+	rest = max(rest, 1)
 	for width := max(first, 1); len(glyphs) > 0; width = rest {
 		n := breakAt(glyphs, width, rest)
 		row := l.slice(glyphs[:n]).Truncate(width)
-		row.joins, row.gap = l.joins || len(rows) > 0, gap
+		row.joins = l.joins || len(rows) > 0
+		row.gap = gap
 		rows = append(rows, row)
-		for glyphs, gap = glyphs[n:], 0; len(glyphs) > 0 && glyphs[0].space; gap++ {
+		glyphs = glyphs[n:]
+		gap = 0
+		for len(glyphs) > 0 && glyphs[0].space {
 			glyphs = glyphs[1:]
+			gap++
 		}
 	}
 	return rows

@@ -32,7 +32,8 @@ func pasted(text []byte) Paste {
 		parts := extendedKey().FindStringSubmatch(key)
 		modifiers := cmp.Or(parts[1], parts[4])
 		code, _ := strconv.Atoi(cmp.Or(parts[2], parts[3]))
-		character, control := string(rune(code)), string(rune(code&0x1f))
+		character := string(rune(code))
+		control := string(rune(code & 0x1f))
 		switch modifiers {
 		case "3":
 			return "\x1b" + character

@@ -25,7 +25,8 @@ const (
 	mouseOff = ansi.ResetModeMouseExtSgr + ansi.ResetModeMouseButtonEvent + ansi.ResetModeMouseNormal
 
 	// Kitty's protocol is asked to tell all keys apart, and to name shifted ones.
-	kittyOn, kittyOff = "\x1b[>5u", "\x1b[<u"
+	kittyOn  = "\x1b[>5u"
+	kittyOff = "\x1b[<u"
 
 	takeOver = ansi.SetModeAltScreenSaveCursor + ansi.SetModeBracketedPaste + kittyOn + ansi.SetModifyOtherKeys2
 	giveBack = ansi.ResetModeSynchronizedOutput + mouseOff + ansi.ResetModifyOtherKeys + kittyOff +
