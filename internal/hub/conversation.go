@@ -60,6 +60,7 @@ type run struct {
 	stop  context.CancelCauseFunc
 	pick  chat.Pick
 	tools []tool.Tool
+	step  tool.Step
 
 	calls       []*call
 	called      bool

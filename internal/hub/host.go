@@ -20,7 +20,12 @@ type host struct {
 	run *run
 }
 
-func (o host) Observe(e model.Event) { o.hub.posts <- func() { o.hub.observe(o.c, e) } }
+func (o host) Observe(e model.Event) {
+	if _, started := e.(model.Started); started {
+		o.run.step.Begin()
+	}
+	o.hub.posts <- func() { o.hub.observe(o.c, e) }
+}
 
 func (o host) Steer() []model.Block {
 	var ids []int
@@ -38,7 +43,8 @@ func (o host) Call(ctx context.Context, wish model.ToolCall) tool.Result {
 		var t tool.Tool
 		o.hub.await(func() { c, t = o.hub.beginCall(ctx, o.c, wish) })
 		if c != nil {
-			result := safely(c.ctx, t, tool.Call{Input: wish.Input, Workspace: o.c.workspace(), Output: o.hub.liveOutput(c)})
+			result := safely(c.ctx, t, tool.Call{Input: wish.Input, Workspace: o.c.workspace(), Step: o.run.step.ID(), Output: o.hub.liveOutput(c)})
+			result = o.run.step.Admit(result)
 			result.Text = secret.Redact(result.Text)
 			images := o.hub.keepImages(result.Images)
 			o.hub.await(func() { o.hub.endCall(c, &o.run.calls, result, images) })

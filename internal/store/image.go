@@ -43,11 +43,12 @@ func (s *Store) Image(name string) (chat.Image, error) {
 	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > picture.MaxBytes) {
 		return chat.Image{}, fmt.Errorf("%s is not an image of at most %d MB", path, picture.MaxBytes>>20)
 	}
-	data, err := os.ReadFile(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return chat.Image{}, fmt.Errorf("cannot read the image: %w", err)
 	}
-	return picture.Fit(data)
+	defer file.Close()
+	return picture.Read(file)
 }
 
 func (s *Store) imagePath(name string) string { return s.Path(layout.Images + "/" + name) }

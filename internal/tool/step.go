@@ -11,17 +11,27 @@ import (
 // stepImages is how many images fit in one request, and in bounded memory.
 const stepImages = 20
 
-// A Step is the calls of one response of the model's, whose results go back
-// together. It is safe for concurrent use.
+// A Step follows the calls of a conversation's latest response, whose results go
+// back to the model together. It is safe for concurrent use.
 type Step struct {
-	ID string // for Call.Step
-
 	mu     sync.Mutex
+	id     string
 	images int
 }
 
-// NewStep returns a step that has no results yet.
-func NewStep() *Step { return &Step{ID: rand.Text()} }
+// Begin says that another response has begun.
+func (s *Step) Begin() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.id, s.images = rand.Text(), 0
+}
+
+// ID returns the value for Call.Step.
+func (s *Step) ID() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.id
+}
 
 // Admit counts a result's images, or leaves them out if the step has no room.
 func (s *Step) Admit(result Result) Result {

@@ -9,9 +9,11 @@ import (
 	_ "image/gif" // registers its decoder
 	"image/jpeg"
 	"image/png"
+	"io"
 	"net/http"
+	"runtime"
+	"sync"
 
-	"golang.org/x/image/draw"
 	_ "golang.org/x/image/webp" // registers its decoder
 
 	"mugen/internal/chat"
@@ -37,8 +39,14 @@ func Sniff(data []byte) (mediaType string, ok bool) {
 	return "", false
 }
 
+// decoding is held while an image is in memory at its full size, so that many
+// at once take no more memory than one.
+var decoding sync.Mutex
+
 // Check returns the media type of an image that Fit would take.
 func Check(data []byte) (mediaType string, err error) {
+	decoding.Lock()
+	defer decoding.Unlock()
 	_, mediaType, err = decode(data)
 	return mediaType, err
 }
@@ -46,6 +54,23 @@ func Check(data []byte) (mediaType string, err error) {
 // Fit returns an image as it can be sent: unchanged if it is small enough,
 // and otherwise scaled down and upright.
 func Fit(data []byte) (chat.Image, error) {
+	decoding.Lock()
+	defer decoding.Unlock()
+	return fit(data)
+}
+
+// Read is Fit for a file, which it does not read until its turn has come.
+func Read(file io.Reader) (chat.Image, error) {
+	decoding.Lock()
+	defer decoding.Unlock()
+	data, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
+	if err != nil {
+		return chat.Image{}, err
+	}
+	return fit(data)
+}
+
+func fit(data []byte) (chat.Image, error) {
 	img, mediaType, err := decode(data)
 	if err != nil {
 		return chat.Image{}, err
@@ -55,11 +80,14 @@ func Fit(data []byte) (chat.Image, error) {
 	if len(data) <= sentBytes && max(size.X, size.Y) <= sentSide && mediaType != "image/gif" {
 		return chat.Image{MediaType: mediaType, Data: data}, nil
 	}
-	for side := sentSide; ; side = side * 3 / 4 {
-		fitted, err := encode(upright(scale(img, side), orientation(data)), mediaType != "image/jpeg")
+	defer runtime.GC() // or the heap would grow to hold the next image beside this one
+	scaled := upright(scale(img, sentSide), orientation(data))
+	for side := sentSide * 3 / 4; ; side = side * 3 / 4 {
+		fitted, err := encode(scaled, mediaType != "image/jpeg")
 		if err != nil || len(fitted.Data) <= sentBytes {
 			return fitted, err
 		}
+		scaled = scale(scaled, side)
 	}
 }
 
@@ -86,18 +114,6 @@ func decode(data []byte) (image.Image, string, error) {
 		return nil, "", fmt.Errorf("the image cannot be read (%w): save it again as a PNG or JPEG", err)
 	}
 	return img, mediaType, nil
-}
-
-// scale returns img on white, with no side longer than side.
-func scale(img image.Image, side int) *image.RGBA {
-	size := img.Bounds().Size()
-	if long := max(size.X, size.Y); long > side {
-		size = image.Pt(max(size.X*side/long, 1), max(size.Y*side/long, 1))
-	}
-	scaled := image.NewRGBA(image.Rectangle{Max: size})
-	draw.Draw(scaled, scaled.Rect, image.White, image.Point{}, draw.Src)
-	draw.BiLinear.Scale(scaled, scaled.Rect, img, img.Bounds(), draw.Over, nil)
-	return scaled
 }
 
 // encode keeps a lossless image so if it can, for the sake of text in screenshots.

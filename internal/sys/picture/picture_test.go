@@ -124,3 +124,16 @@ func FuzzOrientation(f *testing.F) {
 	f.Add([]byte("Exif\x00\x00II*\x00\xff\xff\xff\xff"))
 	f.Fuzz(func(_ *testing.T, data []byte) { upright(image.NewRGBA(image.Rect(0, 0, 3, 2)), orientation(data)) })
 }
+
+func TestFineDetailIsAveragedAndNotDropped(t *testing.T) {
+	stripes := black(2*sentSide, 2)
+	for i := 0; i < len(stripes.Pix); i += 2 {
+		stripes.Pix[i] = 200
+	}
+	img, _ := fitted(t, saved("png", stripes))
+	for x := range sentSide {
+		if got := img.At(x, 0); got != (color.RGBA{100, 100, 100, 255}) {
+			t.Fatalf("pixel %d is %v", x, got)
+		}
+	}
+}
