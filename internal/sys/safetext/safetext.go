@@ -1,5 +1,5 @@
 // Package safetext makes text from users, models and tools harmless to print
-// on a terminal.
+// on a terminal, and reduces a command's output to what a terminal would show.
 package safetext
 
 import (
@@ -34,22 +34,14 @@ func Clean(s string) string {
 	return b.String() + s[done:]
 }
 
-// Output is Clean for what a command printed. Of a line that was redrawn after
-// carriage returns, as a progress bar is, only its last state remains.
+// Output is Clean for what a command printed: only what a Terminal is left
+// showing remains.
 func Output(s string) string {
-	if !strings.Contains(s, "\r") {
-		return Clean(s)
-	}
-	lines := strings.Split(s, "\n")
-	for i, line := range lines {
-		lines[i] = ""
-		for state := range strings.SplitSeq(line, "\r") {
-			if state = Clean(state); state != "" {
-				lines[i] = state
-			}
-		}
-	}
-	return strings.Join(lines, "\n")
+	var shown strings.Builder
+	terminal := NewTerminal(func(text []byte) { shown.Write(text) })
+	terminal.Print([]byte(s))
+	terminal.Close()
+	return Clean(shown.String())
 }
 
 // first returns how to show the character or code that s starts with, and its
@@ -82,7 +74,8 @@ func cosmeticCode(s string) int {
 		return 3
 	}
 	if rest, ok := strings.CutPrefix(s, "\x1b["); ok {
-		if rest = strings.TrimLeft(rest, "0123456789;:"); rest != "" && (rest[0] == 'm' || rest[0] == 'K') {
+		rest = strings.TrimLeft(rest, "0123456789;:")
+		if rest != "" && (rest[0] == 'm' || rest[0] == 'K') {
 			return len(s) - len(rest) + 1
 		}
 	}

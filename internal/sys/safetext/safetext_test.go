@@ -20,7 +20,7 @@ var samples = []struct{ name, in, clean, output string }{
 	{"bidi", "a\u202eb\u2066", "a<U+202E>b<U+2066>", "a<U+202E>b<U+2066>"},
 	{"invalid", "a\x9b\xff\x00\x7f", "a\uFFFD\uFFFD␀␡", "a\uFFFD\uFFFD␀␡"},
 	{"CRLF", "a\r\n\r\nb\r\n", "a\n\nb\n", "a\n\nb\n"},
-	{"progress", "1%\r50%\r100%\r\x1b[K\nok", "1%␍50%␍100%␍\nok", "100%\nok"},
+	{"progress", "1%\r50%\r\x1b[K100%\nok", "1%␍50%␍100%\nok", "100%\nok"},
 }
 
 func TestSamples(t *testing.T) {
@@ -42,12 +42,12 @@ func FuzzHarmless(f *testing.F) {
 		return unicode.IsControl(r) && r != '\n' && r != '\t' || r == '\u202e' || r == '\u2067'
 	}
 	f.Fuzz(func(t *testing.T, in string) {
+		if got := safetext.Clean(in); strings.Count(got, "\n") != strings.Count(in, "\n") {
+			t.Fatalf("%q lost or gained lines: %q", in, got)
+		}
 		for _, got := range []string{safetext.Clean(in), safetext.Output(in)} {
 			if !utf8.ValidString(got) || strings.ContainsFunc(got, obeyed) {
 				t.Fatalf("%q became %q", in, got)
-			}
-			if strings.Count(got, "\n") != strings.Count(in, "\n") {
-				t.Fatalf("%q lost or gained lines: %q", in, got)
 			}
 			if again := safetext.Clean(got); again != got {
 				t.Fatalf("%q changed again, to %q", got, again)

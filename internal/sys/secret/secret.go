@@ -25,7 +25,8 @@ func Environ() []string {
 	})
 }
 
-// Values returns the credentials that mugen was started with.
+// Values returns the credentials that mugen was started with, the longest
+// first, since one may be a part of another.
 func Values() []string {
 	var values []string
 	for _, name := range variables {
@@ -33,6 +34,7 @@ func Values() []string {
 			values = append(values, value)
 		}
 	}
+	slices.SortFunc(values, func(a, b string) int { return len(b) - len(a) })
 	return values
 }
 

@@ -1,9 +1,12 @@
 package secret
 
 import (
+	"errors"
+	"io"
 	"slices"
 	"strings"
 	"testing"
+	"testing/iotest"
 )
 
 func TestCredentialsAreWithheldAndRedacted(t *testing.T) {
@@ -22,5 +25,48 @@ func TestCredentialsAreWithheldAndRedacted(t *testing.T) {
 	const want = "none of [redacted], x[redacted]x, [redacted]"
 	if got := Redact("none of dummy-key-for-tests, xdummy-token-for-testsx, dummy-key-for-tests"); got != want {
 		t.Errorf("redacted to %q, want %q", got, want)
+	}
+}
+
+const key, token = "dummy-key-for-tests", "dummy-token-for-tests"
+
+func TestACredentialThatIsSplitIsRedacted(t *testing.T) {
+	t.Setenv("ANTHROPIC_API_KEY", key)
+	got, err := io.ReadAll(NewReader(iotest.OneByteReader(strings.NewReader("dummy-" + key + key + " dummy-key"))))
+	if string(got) != "dummy-[redacted][redacted] dummy-key" || err != nil {
+		t.Errorf("read %q, error %v", got, err)
+	}
+}
+
+func TestRestore(t *testing.T) {
+	t.Setenv("ANTHROPIC_API_KEY", key)
+	t.Setenv("CLAUDE_CODE_OAUTH_TOKEN", token)
+	const refused = "refused"
+	spell := strings.NewReplacer("<k>", key, "<t>", token, "<>", Marker).Replace
+	for name, c := range map[string]struct{ before, after, want string }{
+		"kept":             {"A=<k>\n", "A=<>\nB=1\n", "A=<k>\nB=1\n"},
+		"alone":            {"<k>", "<>\n", "<k>\n"},
+		"reordered":        {`{"a":"<k>","b":"<t>"}`, `{"b": "<>", "a": "<>"}`, `{"b": "<t>", "a": "<k>"}`},
+		"renamed":          {"A=<k>\nB=<t>\n", "C=<>\nB=<>\n", "C=<k>\nB=<t>\n"},
+		"commented out":    {"A=<k>\n", "# A=<>\nA=new\n", "# A=<k>\nA=new\n"},
+		"one name, twice":  {"key=<k>\nkey=<t>\n", "key=<>\n\nkey=<>\n", "key=<k>\n\nkey=<t>\n"},
+		"which of two?":    {"key=<k>\nkey=<t>\n", "key=<>\n", refused},
+		"beside the word":  {"# logs say <>\nA=<k>\n", "A=<>\n# logs say <>\n", "A=<k>\n# logs say <>\n"},
+		"the word is new":  {"A=<k>\n", "A=<>\n# logs say <>\n", "A=<k>\n# logs say <>\n"},
+		"moved into prose": {"A=<k>\n", "it was <>\n", refused},
+		"prose":            {"Ana met Bo.\n", "<> met Bo.\nName: <>\n", "<> met Bo.\nName: <>\n"},
+		"it was there":     {"KEY=<>\n", "KEY=<>\nB=1\n", "KEY=<>\nB=1\n"},
+		"another file":     {"", "A=<>\n", refused},
+		"a header":         {"", "Authorization: Bearer <>\n", refused},
+		"a key file":       {"", "<>\n", refused},
+		"an unknown value": {"login: some-other-value-1\n", "login: <>\n", refused},
+	} {
+		got, err := Restore(spell(c.before), spell(c.after))
+		if errors.Is(err, ErrPlaceholder) {
+			got = refused
+		}
+		if got != spell(c.want) {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
 	}
 }
