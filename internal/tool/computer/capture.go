@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"mugen/internal/chat"
+	"mugen/internal/sys/safetext"
 	"mugen/internal/sys/secret"
 )
 
@@ -17,51 +18,37 @@ const (
 	floodBytes = 1 << 30 // a command that prints more is taken to be running away
 )
 
-// A capture takes in a command's output, in bounded memory. Credentials are
-// removed on the way in, so nothing that it hands out or saves has them.
+// A capture takes in a command's output, in bounded memory. On the way in it is
+// reduced to what a terminal would show, and then credentials are removed, so
+// nothing that a capture hands out or saves has them.
 type capture struct {
-	secrets []string
 	flooded func()
 
-	mu           sync.Mutex
-	held         []byte // may turn out to be the start of a credential
-	head, tail   []byte
+	mu       sync.Mutex
+	printed  int // bytes, before any reduction
+	terminal *safetext.Terminal
+	redactor secret.Redactor
+
+	head, tail   []byte // of what is kept
 	bytes, chars int
 	saved        savedOutput
 }
 
 func newCapture(outputDir string, flooded func()) *capture {
-	return &capture{secrets: secret.Values(), flooded: flooded, saved: savedOutput{dir: outputDir}}
+	c := &capture{flooded: flooded, saved: savedOutput{dir: outputDir}}
+	c.terminal = safetext.NewTerminal(func(text []byte) { c.keep(c.redactor.Next(text)) })
+	return c
 }
 
 func (c *capture) Write(p []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.keep(c.redact(p))
-	if c.bytes > floodBytes {
+	c.terminal.Print(p)
+	c.printed += len(p)
+	if c.printed > floodBytes {
 		c.flooded()
 	}
 	return len(p), nil
-}
-
-// redact returns the output that is now known to be free of credentials, which
-// may be split between writes.
-func (c *capture) redact(p []byte) []byte {
-	if len(c.secrets) == 0 {
-		return p
-	}
-	text := secret.Redact(string(c.held) + string(p))
-	doubtful := 0
-	for _, value := range c.secrets {
-		for n := doubtful + 1; n < len(value); n++ {
-			if strings.HasSuffix(text, value[:n]) {
-				doubtful = n
-			}
-		}
-	}
-	safe := len(text) - doubtful
-	c.held = append(c.held[:0], text[safe:]...)
-	return []byte(text[:safe])
 }
 
 func (c *capture) keep(p []byte) {
@@ -101,7 +88,7 @@ func countChars(p []byte) int {
 func (c *capture) live() string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	tail := c.tail
+	tail := new(secret.Redactor).Next(c.terminal.Showing())
 	if len(tail) > liveBytes {
 		tail = tail[len(tail)-liveBytes:]
 		if _, rest, _ := bytes.Cut(tail, []byte("\n")); len(rest) > 0 {
@@ -114,7 +101,8 @@ func (c *capture) live() string {
 // finish returns the output as whole lines, clipped if it is long. No Write
 // may follow.
 func (c *capture) finish() string {
-	c.keep(c.held)
+	c.terminal.Close()
+	c.keep(c.redactor.Rest())
 	head := valid(string(c.head))
 	if c.bytes == len(c.head) && chat.Chars(head) <= bodyChars {
 		return endLine(head)

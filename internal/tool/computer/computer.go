@@ -16,7 +16,6 @@ import (
 
 	"mugen/internal/chat"
 	"mugen/internal/model"
-	"mugen/internal/sys/home"
 	"mugen/internal/sys/proc"
 	"mugen/internal/tool"
 )
@@ -47,6 +46,7 @@ type Config struct {
 type Computer struct {
 	config   Config
 	changing sync.Mutex // held from loading a file to saving it, so that no edit is lost
+	seen     seenFiles
 }
 
 // New touches nothing: directories are made as they are needed.
@@ -83,25 +83,13 @@ func (c *Computer) workDir(call tool.Call) (string, error) {
 	return dir, nil
 }
 
-// locate makes path absolute as a shell would. It does not clean it: after a
-// symbolic link, ".." is for the system to resolve.
-func (c *Computer) locate(call tool.Call, path string) (string, error) {
-	if path == "" {
-		return "", errors.New("path is missing")
-	}
-	path, err := home.Expand(path)
-	if err != nil || filepath.IsAbs(path) {
-		return path, err
-	}
-	dir, err := c.workDir(call)
-	return dir + "/" + path, err
-}
-
 // statFile refuses all but regular files, before opening one could block or
 // have an effect.
 func statFile(path string) (fs.FileInfo, error) {
 	info, err := os.Stat(path)
 	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, missingFile{path}
 	case err != nil:
 		return nil, err
 	case info.IsDir():
@@ -118,6 +106,11 @@ func reason(err error) string {
 		err = pathErr.Err
 	}
 	return err.Error()
+}
+
+// interrupted is the result of a call whose context ended before it was done.
+func interrupted(text string) tool.Result {
+	return tool.Result{Text: text, Failed: true, Outcome: chat.Outcome{Verdict: chat.Stopped}}
 }
 
 // valid replaces each run of bytes that are not UTF-8.

@@ -8,6 +8,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"mugen/internal/chat"
+	"mugen/internal/sys/secret"
 )
 
 const (
@@ -15,7 +16,8 @@ const (
 	anchorLines   = 3       // equal lines in a row that show two texts to be in step again
 	searchLines   = 20_000  // how far to look for them
 	diffBytes     = 1 << 20 // a diff is clipped to a page, so more is not worked out
-	diffLineChars = 4000
+	diffLineBytes = 8000
+	ellipsis      = "…"
 )
 
 // changes yields the edits, in whole lines, that turn before into after. It
@@ -39,12 +41,15 @@ func changes(before, after string) iter.Seq[udiff.Edit] {
 }
 
 // commonLines returns the size of the whole lines that a and b both start with.
-func commonLines(a, b string) int {
+func commonLines(a, b string) int { return strings.LastIndexByte(a[:commonBytes(a, b)], '\n') + 1 }
+
+// commonBytes returns how many bytes a and b both start with.
+func commonBytes(a, b string) int {
 	n := 0
 	for n < len(a) && n < len(b) && a[n] == b[n] {
 		n++
 	}
-	return strings.LastIndexByte(a[:n], '\n') + 1
+	return n
 }
 
 // nextAnchor returns the nearest places from which a and b agree again.
@@ -74,15 +79,16 @@ func nextAnchor(a, b string) (i, j int) {
 func firstLines(text string, n int) string {
 	size := 0
 	for line := range strings.Lines(text) {
-		if n--; n < 0 {
+		if n == 0 {
 			break
 		}
+		n--
 		size += len(line)
 	}
 	return text[:size]
 }
 
-// lastLines is for a text that ends a line.
+// lastLines returns the last n lines of a text that ends with a line end.
 func lastLines(text string, n int) string {
 	start := len(text)
 	for ; n > 0 && start > 0; n-- {
@@ -91,24 +97,30 @@ func lastLines(text string, n int) string {
 	return text[start:]
 }
 
-// unified returns a unified diff with both counts in every hunk's header.
-func unified(name, before, after string) string {
+// unified returns a unified diff with both counts in every hunk's header, and
+// with no credential in it.
+func unified(name, before, after string) (string, chat.Changes) {
 	var d diffWriter
+	size := chat.Changes{Files: 1}
 	fmt.Fprintf(&d.out, "--- %s\n+++ %s\n", name, name)
 	at := 0
 	for change := range changes(before, after) {
 		if d.out.Len()+d.hunk.Len() > diffBytes {
 			d.closeHunk()
-			return d.out.String() + "[... more changes follow ...]"
+			size.More = true
+			return d.out.String() + "[... more changes follow ...]", size
 		}
 		d.unchanged(before[at:change.Start])
-		d.oldCount += d.lines('-', before[change.Start:change.End])
-		d.newCount += d.lines('+', change.New)
+		old := before[change.Start:change.End]
+		removed := d.lines('-', old, change.New)
+		added := d.lines('+', change.New, old)
+		d.oldCount, size.Removed = d.oldCount+removed, size.Removed+removed
+		d.newCount, size.Added = d.newCount+added, size.Added+added
 		at = change.End
 	}
 	d.context(firstLines(before[at:], contextLines))
 	d.closeHunk()
-	return strings.TrimSuffix(d.out.String(), "\n")
+	return strings.TrimSuffix(d.out.String(), "\n"), size
 }
 
 type diffWriter struct {
@@ -137,25 +149,43 @@ func (d *diffWriter) unchanged(text string) {
 }
 
 func (d *diffWriter) context(text string) {
-	n := d.lines(' ', text)
+	n := d.lines(' ', text, "")
 	d.oldCount += n
 	d.newCount += n
 }
 
-// lines adds text to the hunk, and returns how many lines that is.
-func (d *diffWriter) lines(sign byte, text string) (n int) {
-	for line := range strings.Lines(text) {
+// lines adds text to the hunk, and returns how many lines that is. other is the
+// other side of the change.
+func (d *diffWriter) lines(sign byte, text, other string) (n int) {
+	other = secret.Redact(other)
+	for line := range strings.Lines(secret.Redact(text)) {
 		line, ended := strings.CutSuffix(line, "\n")
-		if head := chat.HeadChars(line, diffLineChars); head != line {
-			line = head + "…"
-		}
-		fmt.Fprintf(&d.hunk, "%c%s\n", sign, line)
+		var counterpart string
+		counterpart, other, _ = strings.Cut(other, "\n")
+		fmt.Fprintf(&d.hunk, "%c%s\n", sign, around(line, commonBytes(line, counterpart), diffLineBytes))
 		if !ended {
 			d.hunk.WriteString("\\ No newline at end of file\n")
 		}
 		n++
 	}
 	return n
+}
+
+// around returns a text of at most size bytes whole, and of a longer one that
+// much around the byte at, with an ellipsis where it is cut.
+func around(text string, at, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	skipped := chat.HeadBytes(text, max(at-size/4, 0))
+	shown := chat.HeadBytes(text[len(skipped):], size)
+	if len(skipped)+len(shown) < len(text) {
+		shown += ellipsis
+	}
+	if skipped != "" {
+		shown = ellipsis + shown
+	}
+	return shown
 }
 
 func (d *diffWriter) closeHunk() {

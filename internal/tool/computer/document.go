@@ -9,6 +9,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"mugen/internal/chat"
+	"mugen/internal/sys/secret"
+
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 )
@@ -23,7 +26,7 @@ var (
 
 // A document is a file that is being changed in memory.
 type document struct {
-	name, path   string      // as the model gave it, and absolute
+	location
 	info         fs.FileInfo // nil if there is no such file yet
 	raw          string      // the bytes on disk
 	bom          string
@@ -31,15 +34,15 @@ type document struct {
 	before, text string
 }
 
-func load(name, path string) (*document, error) {
-	info, err := statFile(path)
+func load(at location) (*document, error) {
+	info, err := statFile(at.path)
 	if err != nil {
 		return nil, err
 	}
 	if info.Size() > maxEditBytes {
 		return nil, errTooLarge
 	}
-	file, err := os.Open(path)
+	file, err := os.Open(at.path)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +54,7 @@ func load(name, path string) (*document, error) {
 	} else if raw.Len() > maxEditBytes {
 		return nil, errTooLarge
 	}
-	d := &document{name: name, path: path, info: info, raw: raw.String()}
+	d := &document{location: at, info: info, raw: raw.String()}
 	return d, d.decode()
 }
 
@@ -89,21 +92,23 @@ func (d *document) changed() bool { return d.info == nil || d.text != d.before }
 
 func (d *document) binary() bool { return strings.Contains(d.before, "\x00") }
 
-// foreign reports whether text would be misspelled in the file, whose encoding
+// cannotEncode reports whether text has more than ASCII, and the file's encoding
 // is not known.
-func (d *document) foreign(text string) bool { return !isASCII(text) && !utf8.ValidString(d.before) }
+func (d *document) cannotEncode(text string) bool {
+	return !isASCII(text) && !utf8.ValidString(d.before)
+}
 
 func isASCII(text string) bool { return utf8.RuneCountInString(text) == len(text) }
 
 // report tells the model what has changed.
-func (d *document) report() string {
+func (d *document) report() (string, chat.Changes) {
 	switch {
+	case !d.changed() && secret.Redact(d.text) != d.text:
+		return d.name + " is unchanged, and still has the credential that shows as " + secret.Marker + ".", chat.Changes{}
 	case !d.changed():
-		return d.name + " is unchanged."
+		return d.name + " is unchanged.", chat.Changes{}
 	case d.text == d.before:
-		return d.name + " is created, empty."
-	case d.binary():
-		return d.name + " was binary, and is replaced."
+		return d.name + " is created, empty.", chat.Changes{}
 	}
 	return unified(d.name, d.before, d.text)
 }

@@ -1,20 +1,17 @@
 package computer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"strings"
 
 	"mugen/internal/chat"
+	"mugen/internal/sys/secret"
 	"mugen/internal/tool"
 )
-
-const writeSchema = `{"type":"object","properties":{` +
-	`"path":{"type":"string"},"content":{"type":"string"}},` +
-	`"required":["path","content"]}`
 
 const editSchema = `{"type":"object","properties":{"edits":{"type":"array","items":{"type":"object","properties":{` +
 	`"path":{"type":"string"},"old":{"type":"string"},"new":{"type":"string"},` +
@@ -22,118 +19,125 @@ const editSchema = `{"type":"object","properties":{"edits":{"type":"array","item
 	`"required":["path","old","new"]}}},` +
 	`"required":["edits"]}`
 
-// Content and New are pointers so that leaving one out cannot erase text.
-type (
-	writeInput struct {
-		Path    string  `json:"path"`
-		Content *string `json:"content"`
-	}
-	editInput struct {
-		Edits []replacement `json:"edits"`
-	}
-	replacement struct {
-		Path string  `json:"path"`
-		Old  string  `json:"old"`
-		New  *string `json:"new"`
-		All  bool    `json:"all"`
-	}
-)
-
-func (c *Computer) write(ctx context.Context, call tool.Call, in writeInput) tool.Result {
-	if in.Content == nil {
-		return tool.Failf("content is missing.")
-	}
-	path, err := c.locate(call, in.Path)
-	if err != nil {
-		return tool.Failf("Cannot write: %v.", err)
-	}
-	c.changing.Lock()
-	defer c.changing.Unlock()
-	d, err := load(in.Path, path)
-	if errors.Is(err, fs.ErrNotExist) {
-		d, err = &document{name: in.Path, path: path}, nil
-	}
-	if err == nil {
-		err = d.rewrite(*in.Content)
-	}
-	if err != nil {
-		return tool.Failf("Cannot write %s: %s.", chat.Clip(in.Path, 1000), reason(err))
-	}
-	return saveAndReport(ctx, d)
+type editInput struct {
+	Edits []replacement `json:"edits"`
+	// Beyond the schema, models give one edit with no list, or one path for a list.
+	replacement
 }
 
-func (d *document) rewrite(content string) error {
+type replacement struct {
+	Path string         `json:"path"`
+	Old  tool.Verbatim  `json:"old"`
+	New  *tool.Verbatim `json:"new"` // a pointer, so that leaving it out cannot erase text
+	All  bool           `json:"all"`
+}
+
+func (in editInput) list() ([]replacement, error) {
+	onlyPath := in.replacement == replacement{Path: in.Path}
 	switch {
-	case len(content) > maxEditBytes:
-		return errTooLarge
-	case d.binary():
-		d.bom, d.utf16, d.text = "", nil, content
-		return nil
-	case d.foreign(content):
-		return errNotUTF8
-	case d.bom != "":
-		content = strings.TrimPrefix(content, "\uFEFF")
+	case len(in.Edits) == 0 && onlyPath:
+		return nil, errors.New("edits is missing: give a list of {path, old, new}")
+	case len(in.Edits) == 0:
+		return []replacement{in.replacement}, nil
+	case !onlyPath:
+		return nil, errors.New("old, new and all belong inside each of the edits")
 	}
-	d.text = keepLineEnds(d.text, content, lineEndAt(d.text, 0))
-	return nil
+	for i := range in.Edits {
+		in.Edits[i].Path = cmp.Or(in.Edits[i].Path, in.Path)
+	}
+	return in.Edits, nil
 }
 
 func (c *Computer) edit(ctx context.Context, call tool.Call, in editInput) tool.Result {
-	if len(in.Edits) == 0 {
-		return tool.Failf("edits is missing: give a list of {path, old, new}.")
+	edits, err := in.list()
+	if err != nil {
+		return tool.Failf("%v.", err)
 	}
 	c.changing.Lock()
 	defer c.changing.Unlock()
 	var open documents
-	for i, r := range in.Edits {
-		if err := c.apply(ctx, call, &open, r); err != nil {
-			return tool.Failf("Edit %d (%s): %s. No file was changed.", i+1, chat.Clip(r.Path, 1000), reason(err))
+	for i, r := range edits {
+		if ctx.Err() != nil {
+			break // and nothing is saved
+		}
+		if err := c.apply(call, &open, r); err != nil {
+			text := fmt.Sprintf("Edit %d (%s): %s. No file was changed.", i+1, chat.Clip(r.Path, 1000), reason(err))
+			if missed, ok := errors.AsType[notFound](err); ok {
+				text += missed.nearest()
+			}
+			return tool.Failf("%s", valid(text))
 		}
 	}
-	return saveAndReport(ctx, open...)
+	result := saveAndReport(ctx, open...)
+	if !result.Failed {
+		for _, d := range open {
+			c.seen.edited(call, d.path, checksum(d.raw), checksum(d.encoded()))
+		}
+	}
+	return result
 }
 
-func (c *Computer) apply(ctx context.Context, call tool.Call, open *documents, r replacement) error {
+func (c *Computer) apply(call tool.Call, open *documents, r replacement) error {
 	switch {
-	case ctx.Err() != nil:
-		return context.Cause(ctx)
 	case r.Old == "":
 		return errors.New("old is empty; to create a file, use write")
 	case r.New == nil:
 		return errors.New("new is missing")
 	}
-	path, err := c.locate(call, r.Path)
+	file, err := c.locate(call, r.Path)
 	if err != nil {
 		return err
 	}
-	d, err := open.get(r.Path, path)
-	switch {
-	case err != nil:
+	d, err := open.get(file)
+	if err != nil {
 		return err
+	}
+	return d.replace(string(r.Old), string(*r.New), r.All)
+}
+
+// standIn takes a placeholder's place while text is matched. It is one character,
+// and no file's, so a match has all of a credential or none of it.
+const standIn = "\U0010FFFF"
+
+// replace works on the text as the model is shown it, with credentials redacted.
+func (d *document) replace(old, with string, all bool) error {
+	switch {
 	case d.binary():
 		return errBinary
-	case isASCII(r.Old) && d.foreign(*r.New):
+	case isASCII(old) && d.cannotEncode(with):
 		return errNotUTF8
 	}
-	d.text, err = replace(d.text, r.Old, *r.New, r.All)
-	if errors.Is(err, errNotFound) && d.foreign(r.Old) {
-		return fmt.Errorf("%w: %w", err, errNotUTF8)
+	shown := secret.Redact(d.text)
+	placeholder := secret.Marker
+	if shown != d.text {
+		placeholder = standIn
 	}
+	mask := func(text string) string { return strings.ReplaceAll(text, secret.Marker, placeholder) }
+	text, err := replace(mask(shown), mask(old), with, all)
+	switch {
+	case errors.Is(err, errNotFound) && d.cannotEncode(old):
+		return fmt.Errorf("%w: %w", err, errNotUTF8)
+	case errors.Is(err, errNotFound):
+		return notFound{shown, old}
+	case err != nil:
+		return err
+	}
+	d.text, err = secret.Restore(d.text, strings.ReplaceAll(text, placeholder, secret.Marker))
 	return err
 }
 
 // documents are the files of one call, each once whatever names it goes by.
 type documents []*document
 
-func (ds *documents) get(name, path string) (*document, error) {
-	if info, err := os.Stat(path); err == nil {
+func (ds *documents) get(file location) (*document, error) {
+	if info, err := os.Stat(file.path); err == nil {
 		for _, d := range *ds {
 			if os.SameFile(d.info, info) {
 				return d, nil
 			}
 		}
 	}
-	d, err := load(name, path)
+	d, err := load(file)
 	if err == nil {
 		*ds = append(*ds, d)
 	}
@@ -142,14 +146,23 @@ func (ds *documents) get(name, path string) (*document, error) {
 
 func saveAndReport(ctx context.Context, ds ...*document) tool.Result {
 	if ctx.Err() != nil {
-		return tool.Failf("Interrupted. No file was changed.")
+		return interrupted("Interrupted. No file was changed.")
 	}
 	if err := save(ds); err != nil {
 		return tool.Failf("Cannot write %v.", err)
 	}
-	reports := make([]string, len(ds))
-	for i, d := range ds {
-		reports[i] = d.report()
+	var reports []string
+	var total chat.Changes
+	for _, d := range ds {
+		report, size := d.report()
+		reports = append(reports, report)
+		total.Files += size.Files
+		total.Added += size.Added
+		total.Removed += size.Removed
+		total.More = total.More || size.More
 	}
-	return tool.Result{Text: chat.Clip(valid(strings.Join(reports, "\n")), bodyChars)}
+	return tool.Result{
+		Text:    chat.Clip(valid(strings.Join(reports, "\n")), bodyChars),
+		Outcome: chat.Outcome{Verdict: chat.Succeeded, Changes: total},
+	}
 }

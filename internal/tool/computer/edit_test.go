@@ -72,9 +72,9 @@ func TestWriteKeepsTheFilesSpelling(t *testing.T) {
 		"\uFEFFa\r\nb\r\n":                 "\uFEFFa\r\nx\r\nc\r\n",
 		"a\r\nb\nc\r\n":                    "a\r\nx\nc\r\n",
 		utf16(unicode.LittleEndian, "a\n"): utf16(unicode.LittleEndian, "a\nx\nc\n"),
-		"\x00\r\n\xff":                     "a\nx\nc\n",
 	} {
 		r.put("f", before)
+		r.ok("read", args{"path": "f"})
 		r.ok("write", args{"path": "f", "content": "a\nx\nc\n"})
 		r.equal(r.get("f"), after)
 	}
@@ -95,7 +95,9 @@ func TestRefusalsChangeNothing(t *testing.T) {
 	r.fails("edit", edits("a", "", "1"), "old is empty")
 	r.fails("edit", edits("a", "two", "2", "missing", "x", "y"), "Edit 2 (missing): no such file")
 	r.fails("edit", args{"edits": []args{{"path": "a", "old": "two"}}}, "new is missing")
-	r.fails("edit", args{"path": "a", "old": "two", "new": "2"}, "no argument")
+	r.fails("edit", args{"path": "a"}, "edits is missing")
+	r.fails("edit", args{"all": true, "edits": []args{{"path": "a", "old": "two", "new": "2"}}}, "inside each")
+	r.fails("write", args{"path": "binary", "content": "x"}, "binary")
 	r.fails("write", args{"path": "a"}, "content is missing")
 	r.fails("write", args{"content": "x"}, "path is missing")
 	r.fails("write", args{"path": ".", "content": "x"}, "directory")
@@ -142,6 +144,7 @@ func TestAFileKeepsItsIdentity(t *testing.T) {
 	r.must(os.Link(r.path("real"), r.path("hard")))
 	r.ok("edit", edits("soft", "two", "three four", "hard", "four", "five")) // two names, one file
 	r.equal(r.get("hard")+identity(), "three five"+want)
+	r.ok("read", args{"path": "hard"})
 	r.ok("write", args{"path": "hard", "content": "6"})
 	r.equal(r.get("real")+identity(), "6"+want)
 
@@ -171,6 +174,7 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 	r := newRig(t)
 	for _, name := range []string{"plain", "linked", "other"} {
 		r.put(name, "keep "+name)
+		r.ok("read", args{"path": name})
 	}
 	r.must(os.Link(r.path("linked"), r.path("link")))
 	var limit syscall.Rlimit
@@ -267,6 +271,7 @@ func FuzzChanges(f *testing.F) {
 		before, content := spell(a, "a", "b", "é", "d", "\n", "\r\n"), spell(b, "a", "b", "é", "d", "\n", "\n")
 		check := func(name string, input args, want string) {
 			r.put("f", before)
+			r.ok("read", args{"path": "f"})
 			diff := r.ok(name, input)
 			r.equal(plain(r.get("f")), want)
 			if r.get("f") != before && !strings.Contains(diff, "cut ...") && !strings.Contains(diff, "…") {
@@ -288,4 +293,59 @@ func BenchmarkEdit60MB(b *testing.B) {
 	for from, to := "a", "b"; b.Loop(); from, to = to, from {
 		r.ok("edit", edits("f", "first "+from, "first "+to, "f", "last "+from, "last "+to))
 	}
+}
+
+func TestADiffShowsAChangeFarIntoALine(t *testing.T) {
+	r := newRig(t)
+	r.put("f", strings.Repeat("é,", 9000)+"before"+strings.Repeat(",é", 9000))
+	r.contains(r.ok("edit", edits("f", "before", "after")), "\n-…", ",before,", "\n+…", ",after,")
+}
+
+func TestOnePathServesAListOfEdits(t *testing.T) {
+	r := newRig(t)
+	r.put("f", "a b")
+	r.ok("edit", args{"path": "f", "edits": []args{{"old": "a", "new": "1"}, {"old": "b", "new": "2"}}})
+	r.equal(r.get("f"), "1 2")
+}
+
+func TestANearMissShowsWhatIsThere(t *testing.T) {
+	r := newRig(t)
+	r.put("f", numbered(500)+"\tif ready {\r\n\t\tstart(“now”)\r\n\t}\r\nIt’s 5\u00a0km — or more\nretries = limit + 1\ncafe\u0301 au lait\n")
+	for old, want := range map[string]string{
+		"    if ready {\n        start(\"now\")": "line 501, has '\\t' (U+0009), '“' (U+201C), '”' (U+201D), which old does not:\n\tif ready {\r\n\t\tstart(“now”)",
+		"it's 5 km - or":                         "'\\u00a0' (U+00A0)",
+		"retries = limits + 1":                   "line 505:\nretries = limit + 1",
+		"café au lait":                           "(U+0301)",
+	} {
+		r.fails("edit", edits("f", old, "x"), want)
+	}
+	r.equal(r.fails("edit", edits("f", "nothing like it", "x"), ""), "Edit 1 (f): old was not found. No file was changed.")
+
+	r.put("README.md", "")
+	r.put("Shot 9.41\u202fAM.png", "")
+	r.must(os.Mkdir(r.path("source"), 0o700))
+	r.fails("edit", edits("readme.md", "a", "b"), `but has "README.md"`)
+	r.fails("read", args{"path": "Shot 9.41 AM.png"}, `but has "Shot 9.41\u202fAM.png"`)
+	r.fails("read", args{"path": "sources/main.go"}, `has no "sources", but has "source"`)
+}
+
+func TestAPathIsExpandedOrRefused(t *testing.T) {
+	r := newRig(t)
+	t.Setenv("HOME", t.TempDir())
+	for _, path := range []string{"$HOME/a", "${HOME}/b", "~/c"} {
+		r.contains(r.ok("write", args{"path": path, "content": "x"}), "+++ "+os.Getenv("HOME")+path[len(path)-2:]+"\n")
+	}
+	for _, path := range []string{"$TMPDIR/a", `"$HOME"/a`, "x/$USER/a", "log-$USER.txt", "${dir}/a", "$(pwd)/a", "%APPDATA%/a", "~nobody-at-all/a", "file:///a"} {
+		r.fails("write", args{"path": path, "content": "x"}, "only ~ and $HOME are expanded")
+	}
+	if made, _ := os.ReadDir(r.work); len(made) > 0 {
+		t.Errorf("made %v", made)
+	}
+	r.put("$REAL", "")
+	for _, path := range []string{"routes/$id/$slug.tsx", "Outer$Inner.class", "$REAL"} {
+		r.ok("write", args{"path": path, "content": "x"})
+		r.equal(r.get(path), "x")
+	}
+	r.must(os.Symlink("$REAL", r.path("link")))
+	r.contains(r.ok("edit", edits("link", "x", "y")), "+++ link -> $REAL\n")
 }

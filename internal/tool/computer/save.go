@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -61,8 +62,8 @@ type draft interface {
 	discard() // in place of commit, or after one that failed
 }
 
-// prepare drafts a twin of the file, which takes its place atomically. If no
-// twin could be the same in all but content, the file is written over instead.
+// prepare drafts a successor to the file, which takes its place atomically. If
+// none could be the same in all but content, the file is written over instead.
 func prepare(path, old, content string) (draft, error) {
 	path, err := realPath(path)
 	if err != nil {
@@ -70,17 +71,17 @@ func prepare(path, old, content string) (draft, error) {
 	}
 	original, err := os.OpenFile(path, os.O_RDWR, 0) // a rename would not heed a read-only file
 	if errors.Is(err, fs.ErrNotExist) {
-		return newTwin(path, nil, content)
+		return newSuccessor(path, nil, content)
 	} else if err != nil {
 		return nil, err
 	}
 	defer original.Close()
-	t, err := newTwin(path, original, content)
-	if errors.Is(err, errNoTwin) {
+	s, err := newSuccessor(path, original, content)
+	if errors.Is(err, errNoSuccessor) {
 		return newOverwrite(path, old, content)
 	}
-	t.old = old
-	return t, err
+	s.old = old
+	return s, err
 }
 
 // realPath follows symbolic links, even to a file that is not there yet, and
@@ -98,44 +99,46 @@ func realPath(path string) (string, error) {
 		if err != nil {
 			return path, nil
 		}
-		if path = target; !filepath.IsAbs(target) {
+		path = target
+		if !filepath.IsAbs(target) {
 			path = dir + target
 		}
 	}
 	return "", syscall.ELOOP
 }
 
-var errNoTwin = errors.New("the file cannot be replaced")
+var errNoSuccessor = errors.New("the file cannot be replaced")
 
-// A twin is a finished file beside the one that it is to replace.
-type twin struct{ path, temp, old, content string }
+// A successor is a finished file beside the one that it is to replace.
+type successor struct{ path, temp, old, content string }
 
-func newTwin(path string, original *os.File, content string) (twin, error) {
+func newSuccessor(path string, original *os.File, content string) (successor, error) {
 	dir, _ := filepath.Split(path)
-	t := twin{path: path, temp: dir + ".mugen-" + rand.Text(), content: content}
+	s := successor{path: path, temp: dir + ".mugen-" + rand.Text(), content: content}
 	mode := fs.FileMode(0o666) // a new file is the user's, and follows their umask
 	if original != nil {
 		mode = 0o600
 	}
-	file, err := os.OpenFile(t.temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	file, err := os.OpenFile(s.temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		if original != nil {
-			err = errNoTwin
+			err = errNoSuccessor
 		}
-		return t, err
+		return s, err
 	}
 	_, err = file.WriteString(content)
 	if err == nil && original != nil && copyIdentity(original, file) != nil {
-		err = errNoTwin
+		err = errNoSuccessor
 	}
-	if err = cmp.Or(err, file.Sync(), file.Close()); err != nil {
-		t.discard()
+	err = cmp.Or(err, file.Sync(), file.Close())
+	if err != nil {
+		s.discard()
 	}
-	return t, err
+	return s, err
 }
 
-// copyIdentity gives to the owner, extended attributes and mode of from. It
-// fails if from has other names, which only from itself can keep.
+// copyIdentity copies a file's owner, extended attributes and mode. It fails if
+// the file has hard links, which a copy would not have.
 func copyIdentity(from, to *os.File) error {
 	info, err := from.Stat()
 	if err != nil {
@@ -143,7 +146,7 @@ func copyIdentity(from, to *os.File) error {
 	}
 	stat := info.Sys().(*syscall.Stat_t)
 	if stat.Nlink > 1 {
-		return errNoTwin
+		return errNoSuccessor
 	}
 	return cmp.Or(to.Chown(int(stat.Uid), int(stat.Gid)), copyAttributes(int(from.Fd()), int(to.Fd())), to.Chmod(info.Mode()))
 }
@@ -157,7 +160,8 @@ func copyAttributes(from, to int) error {
 		return err
 	}
 	for name := range strings.FieldsFuncSeq(string(buffer[:n]), func(r rune) bool { return r == 0 }) {
-		if n, err = unix.Fgetxattr(from, name, buffer); err != nil {
+		n, err := unix.Fgetxattr(from, name, buffer)
+		if err != nil {
 			return err
 		}
 		if err := unix.Fsetxattr(to, name, buffer[:n], 0); err != nil {
@@ -167,23 +171,37 @@ func copyAttributes(from, to int) error {
 	return nil
 }
 
-func (t twin) commit() error {
-	err := os.Rename(t.temp, t.path)
+func (s successor) commit() error {
+	if !holds(s.path, s.old) { // writing the successor to disk can take long enough for that
+		return errors.New("another program changed it during this call; try again")
+	}
+	err := os.Rename(s.temp, s.path)
 	if !errors.Is(err, syscall.EBUSY) {
 		return err
 	}
-	t.discard() // the file is a mount point, as containers have
-	o, err := newOverwrite(t.path, t.old, t.content)
+	s.discard() // the file is a mount point, as containers have
+	o, err := newOverwrite(s.path, s.old, s.content)
 	if err != nil {
 		return err
 	}
-	if err = o.commit(); err != nil {
+	err = o.commit()
+	if err != nil {
 		o.discard()
 	}
 	return err
 }
 
-func (t twin) discard() { os.Remove(t.temp) }
+// holds reports whether a file has that content. One that is missing is empty.
+func holds(path, content string) bool {
+	sum := newChecksum()
+	if file, err := os.Open(path); err == nil {
+		defer file.Close()
+		_, _ = io.Copy(sum, file) // a short read gives another sum
+	}
+	return sum.Sum64() == checksum(content)
+}
+
+func (s successor) discard() { os.Remove(s.temp) }
 
 // An overwrite changes a file in place. What goes past the old end is written
 // first, so a full disk is met while the old bytes are all still there.

@@ -21,7 +21,7 @@ const (
 type savedOutput struct {
 	dir     string
 	file    *os.File
-	offered int
+	offered int // bytes, of which only the first savedBytes are written
 	err     error
 }
 
@@ -30,7 +30,8 @@ func (s *savedOutput) begin(first []byte) {
 	if s.file != nil || s.err != nil {
 		return
 	}
-	if s.err = os.MkdirAll(s.dir, 0o700); s.err != nil {
+	s.err = os.MkdirAll(s.dir, 0o700)
+	if s.err != nil {
 		return
 	}
 	prune(s.dir)
@@ -48,7 +49,8 @@ func (s *savedOutput) add(p []byte) {
 // close returns the line that tells the model where the output is.
 func (s *savedOutput) close() string {
 	if s.file != nil {
-		if s.err = cmp.Or(s.err, s.file.Close()); s.err != nil {
+		s.err = cmp.Or(s.err, s.file.Close())
+		if s.err != nil {
 			os.Remove(s.file.Name())
 		}
 	}
@@ -70,7 +72,9 @@ func prune(dir string) {
 		if err != nil || !strings.HasPrefix(entry.Name(), savedPrefix) {
 			continue
 		}
-		if files, size = files+1, size+info.Size(); files > folderFiles || size > folderBytes {
+		files++
+		size += info.Size()
+		if files > folderFiles || size > folderBytes {
 			os.Remove(filepath.Join(dir, entry.Name()))
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"time"
 
+	"mugen/internal/chat"
 	"mugen/internal/sys/proc"
 	"mugen/internal/sys/rescue"
 	"mugen/internal/sys/secret"
@@ -34,6 +35,7 @@ const (
 	defaultTimeout = time.Hour
 	longestTimeout = 365 * 24 * time.Hour
 	liveInterval   = 50 * time.Millisecond
+	longestTick    = 2 * liveInterval       // a longer one means that mugen itself was not running
 	lingerTime     = 100 * time.Millisecond // for the last words of a child that outlives the shell
 	pipeBytes      = 1 << 20                // the most that a pipe holds
 )
@@ -58,20 +60,22 @@ func (c *Computer) shell(ctx context.Context, call tool.Call, in shellInput) too
 	if in.Timeout < 0 {
 		return tool.Failf("timeout cannot be negative.")
 	}
+	if strings.Contains(in.Command, secret.Marker) {
+		return tool.Failf("Not run: %s is the placeholder for a credential, and the command would get it in place of the value. "+
+			"Have the command read the value from its file. If you mean the word itself, split it with quotes.", secret.Marker)
+	}
 	dir, err := c.workDir(call)
 	if err != nil {
 		return tool.Failf("Cannot run the command: %v.", err)
 	}
 	timeout := time.Duration(min(in.Timeout, longestTimeout.Seconds()) * float64(time.Second))
-	ctx, cancel := context.WithTimeoutCause(ctx, cmp.Or(timeout, defaultTimeout), errTimedOut)
-	defer cancel()
-	return c.run(ctx, posixShell(), dir, in.Command, call.Output)
+	return c.run(ctx, job{posixShell(), dir, in.Command, cmp.Or(timeout, defaultTimeout), call.Output})
 }
 
 // Shell runs the user's own command in dir, in their own shell, with the shell
 // tool's result and no timeout. output is as in tool.Call.
 func (c *Computer) Shell(ctx context.Context, dir, command string, output func(tail string)) tool.Result {
-	return c.run(ctx, cmp.Or(os.Getenv("SHELL"), posixShell()), dir, command, output)
+	return c.run(ctx, job{cmp.Or(os.Getenv("SHELL"), posixShell()), dir, command, longestTimeout, output})
 }
 
 // posixShell returns the user's shell, unless it is one such as fish, whose
@@ -89,12 +93,19 @@ func posixShell() string {
 	return "/bin/sh"
 }
 
-func (c *Computer) run(ctx context.Context, shell, dir, command string, show func(string)) tool.Result {
+// A job is a command to run.
+type job struct {
+	shell, dir, command string
+	timeout             time.Duration
+	show                func(tail string) // may be nil
+}
+
+func (c *Computer) run(ctx context.Context, j job) tool.Result {
 	if ctx.Err() != nil {
-		return tool.Failf("%s", ending(context.Cause(ctx), nil, 0))
+		return commandResult("", context.Cause(ctx), nil, 0)
 	}
 	begun := time.Now()
-	process, pipe, err := c.start(shell, dir, command)
+	process, pipe, err := c.start(j)
 	if errors.Is(err, syscall.E2BIG) {
 		return tool.Failf("The command is too long for the system: write it to a file and run that.")
 	} else if err != nil {
@@ -105,7 +116,7 @@ func (c *Computer) run(ctx context.Context, shell, dir, command string, show fun
 	defer cancel(nil)
 	out := newCapture(c.config.OutputDir, func() { cancel(errFlood) })
 	drain := collect(pipe, out)
-	cause := watch(ctx, process, out, show)
+	cause := j.watch(ctx, process, out)
 	var exit error
 	if cause == nil {
 		exit = process.Wait()
@@ -114,12 +125,12 @@ func (c *Computer) run(ctx context.Context, shell, dir, command string, show fun
 	}
 	took := time.Since(begun)
 	drain()
-	return tool.Result{Text: out.finish() + ending(cause, exit, took), Failed: cause != nil || exit != nil}
+	return commandResult(out.finish(), cause, exit, took)
 }
 
 // start returns the running command and the pipe that has its output.
-func (c *Computer) start(shell, dir, command string) (*proc.Process, *os.File, error) {
-	if _, err := os.Stat(dir); err != nil {
+func (c *Computer) start(j job) (*proc.Process, *os.File, error) {
+	if _, err := os.Stat(j.dir); err != nil {
 		return nil, nil, err // exec would blame the shell
 	}
 	r, w, err := os.Pipe()
@@ -127,9 +138,9 @@ func (c *Computer) start(shell, dir, command string) (*proc.Process, *os.File, e
 		return nil, nil, err
 	}
 	defer w.Close()
-	cmd := exec.Command(shell, "-c", command)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, w, w
-	cmd.Env = slices.Concat(secret.Environ(), unattended, []string{"PWD=" + dir})
+	cmd := exec.Command(j.shell, "-c", j.command)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = j.dir, w, w
+	cmd.Env = slices.Concat(secret.Environ(), unattended, []string{"PWD=" + j.dir})
 	process, err := c.config.Groups.Start(cmd)
 	if err != nil {
 		r.Close()
@@ -139,8 +150,11 @@ func (c *Computer) start(shell, dir, command string) (*proc.Process, *os.File, e
 }
 
 // watch shows the output as it grows. It returns nil when the shell has exited,
-// or else why ctx is done.
-func watch(ctx context.Context, process *proc.Process, out *capture, show func(string)) error {
+// or else why the command must be ended.
+//
+// The timeout is counted in ticks, so that time in which mugen was suspended is
+// left out: the command may have ended meanwhile, or waited on a full pipe.
+func (j job) watch(ctx context.Context, process *proc.Process, out *capture) error {
 	exited := make(chan struct{})
 	go func() {
 		defer rescue.Terminal()
@@ -149,18 +163,27 @@ func watch(ctx context.Context, process *proc.Process, out *capture, show func(s
 	}()
 	tick := time.NewTicker(liveInterval)
 	defer tick.Stop()
-	for shown := ""; ; {
+	var shown string
+	for left := j.timeout; left > 0; {
+		waiting := time.Now()
 		select {
 		case <-exited:
 			return nil
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		case <-tick.C:
-			if tail := out.live(); show != nil && tail != shown {
-				shown = tail
-				show(tail)
-			}
 		}
+		if tail := out.live(); j.show != nil && tail != shown {
+			shown = tail
+			j.show(tail)
+		}
+		left -= min(time.Since(waiting), longestTick)
+	}
+	select {
+	case <-exited:
+		return nil
+	default:
+		return errTimedOut
 	}
 }
 
@@ -200,24 +223,33 @@ func readReady(pipe *os.File) []byte {
 	return ready[:max(n, 0)]
 }
 
-// ending is a result's last line. cause is why mugen ended the command, if it
-// did, and exit is otherwise how the shell ended.
-func ending(cause, exit error, took time.Duration) string {
-	in := fmt.Sprintf("in %.1f s", took.Seconds())
-	status, failed := errors.AsType[*exec.ExitError](exit)
+// commandResult ends a command's output with a line that says how it went. cause
+// is why mugen ended the command, if it did, and exit is otherwise how it ended.
+func commandResult(output string, cause, exit error, took time.Duration) tool.Result {
+	outcome := chat.Outcome{Footer: true}
+	var how, by string
+	status, hasStatus := errors.AsType[*exec.ExitError](exit)
 	switch {
 	case errors.Is(cause, tool.ErrCut):
-		return "(cut " + in + " by the user)"
+		outcome.Verdict, how, by = chat.Cut, "cut", " by the user"
 	case errors.Is(cause, errTimedOut):
-		return "(timed out " + in + ")"
+		outcome.Verdict, how = chat.TimedOut, "timed out"
 	case errors.Is(cause, errFlood):
-		return fmt.Sprintf("[ended for printing over %d GB: redirect the output to a file]\n(killed %s)", floodBytes>>30, in)
+		output += fmt.Sprintf("[ended for printing over %d GB: redirect the output to a file]\n", floodBytes>>30)
+		outcome.Verdict, how = chat.Killed, "killed"
 	case cause != nil:
-		return "(stopped " + in + ")"
+		outcome.Verdict, how = chat.Stopped, "stopped"
 	case exit == nil:
-		return "(exit 0 " + in + ")"
-	case failed && status.Exited():
-		return fmt.Sprintf("(exit %d %s)", status.ExitCode(), in)
+		outcome.Verdict, how = chat.Succeeded, "exit 0"
+	case hasStatus && status.Exited():
+		outcome.Exit = status.ExitCode()
+		outcome.Verdict, how = chat.Failed, fmt.Sprint("exit ", outcome.Exit)
+	default:
+		outcome.Verdict, how = chat.Killed, "killed"
 	}
-	return "(killed " + in + ")"
+	return tool.Result{
+		Text:    fmt.Sprintf("%s(%s in %.1f s%s)", output, how, took.Seconds(), by),
+		Failed:  outcome.Verdict != chat.Succeeded,
+		Outcome: outcome,
+	}
 }

@@ -135,3 +135,41 @@ func TestCredentialsStayOut(t *testing.T) {
 		t.Error("part of the key got out")
 	}
 }
+
+func TestAColourCodeDoesNotHideACredential(t *testing.T) {
+	t.Setenv("ANTHROPIC_API_KEY", "sk-test-0123456789abcdef")
+	r := newRig(t)
+	r.contains(r.ok("shell", shell(`printf '\033[31msk-test\033[m-0123456789abcdef\n'`)), "[redacted]\n")
+}
+
+func TestEndlessProgressIsBounded(t *testing.T) {
+	r := newRig(t)
+	var result string
+	r.allocatesUnder(32, func() {
+		result = r.ok("shell", shell(`yes 'frame of a progress bar' | head -n 2000000 | tr '\n' '\r'`))
+	})
+	r.equal(timeless(result), "frame of a progress bar\n(exit 0 in T s)")
+}
+
+func TestOutcomes(t *testing.T) {
+	r := newRig(t)
+	r.put("f", "a\nb\n[lines 1-9 of 9]\n")
+	r.put("g", "c\n")
+	for _, c := range []struct {
+		tool  string
+		input args
+		want  chat.Outcome
+	}{
+		{"shell", shell("true"), chat.Outcome{Verdict: chat.Succeeded, Footer: true}},
+		{"shell", shell("echo '(exit 0 in 0.1 s)'; exit 3"), chat.Outcome{Verdict: chat.Failed, Exit: 3, Footer: true}},
+		{"shell", shell("kill -9 $$"), chat.Outcome{Verdict: chat.Killed, Footer: true}},
+		{"shell", args{"command": "sleep 600", "timeout": 0.01}, chat.Outcome{Verdict: chat.TimedOut, Footer: true}},
+		{"read", args{"path": "f", "offset": 2}, chat.Outcome{Verdict: chat.Succeeded, Lines: chat.Lines{First: 2, Last: 3, Total: 3}, Footer: true}},
+		{"edit", edits("f", "a\n", "1\n2\n", "g", "c\n", ""), chat.Outcome{Verdict: chat.Succeeded, Changes: chat.Changes{Files: 2, Added: 2, Removed: 2}}},
+		{"edit", edits("f", "b", "b"), chat.Outcome{Verdict: chat.Succeeded}},
+	} {
+		if got := r.run(t.Context(), c.tool, c.input, tool.Call{}).Outcome; got != c.want {
+			t.Errorf("%s %v gave %+v, want %+v", c.tool, c.input, got, c.want)
+		}
+	}
+}
