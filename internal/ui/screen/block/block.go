@@ -16,8 +16,8 @@ type Block struct {
 	body  body
 	frame frame
 	// terse is set if nothing of the body shows while the block is folded.
-	terse bool
-	held  string // white space that ends a growing body, until more follows
+	terse    bool
+	trailing string // white space that ends a growing body, until more follows
 
 	look   flow.Look // what the caches are for
 	pieces map[int][]styled.Line

@@ -1,6 +1,7 @@
 package block
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -19,7 +20,7 @@ type Call struct {
 	Agent   string        // who made it, if it is shown outside of their own log
 	Result  *chat.Message // nil if there is none
 	Took    time.Duration // 0 if unknown
-	Outcome chat.Outcome  // zero in another program's log
+	Outcome chat.Outcome  // zero if the display file does not have it
 	Running bool
 	Output  string // the end of what it has printed while it runs
 }
@@ -38,9 +39,9 @@ func (c Call) Block() *Block {
 
 	var body body
 	if c.Result != nil {
-		h.outcome, body = c.result(h.tool)
+		h.status, body = c.result(h.tool)
 	} else if c.Running {
-		h.outcome, body = outcome{verdict: running}, c.output(lastLines(c.Output, liveLines))
+		h.status, body = status{running: true}, c.output(lastLines(c.Output, liveLines))
 	}
 	return &Block{head: h.rows, body: body, frame: outputFrame, terse: c.Agent != ""}
 }
@@ -65,7 +66,7 @@ var quiet = flow.ByLine(func(s string, look flow.Look) []styled.Line { return st
 func (c Call) output(text string) body {
 	text = strings.TrimRight(safetext.Output(text), " \t\n")
 	switch {
-	case text == "" || text == "(no output)":
+	case text == "":
 		return nil
 	case c.Call.Kind == chat.User:
 		return flow.New(text, plain)
@@ -87,13 +88,14 @@ func Asked(call chat.Message) string {
 	case "edit":
 		asked = editedPaths(input)
 	case "zoom":
-		if asked = input.Get("id").String(); input.Get("n").Int() > 1 {
+		asked = input.Get("id").String()
+		if input.Get("n").Int() > 1 {
 			asked += "+" + input.Get("n").String()
 		}
 	case "tell":
 		asked = input.Get("name").Str + ": " + input.Get("message").Str
 	case "spawn":
-		for _, task := range input.Get("tasks").Array() {
+		for _, task := range list(input.Get("tasks")) {
 			asked += "• " + task.Str + "\n"
 		}
 	}
@@ -120,11 +122,19 @@ func arguments(input gjson.Result) string {
 
 func editedPaths(input gjson.Result) string {
 	var paths []string
-	seen := map[string]bool{}
-	for _, path := range input.Get("edits.#.path").Array() {
-		if !seen[path.Str] {
-			paths, seen[path.Str] = append(paths, home.Shorten(path.Str)), true
+	for _, edit := range append(list(input.Get("edits")), input) {
+		if path := home.Shorten(edit.Get("path").Str); path != "" && !slices.Contains(paths, path) {
+			paths = append(paths, path)
 		}
 	}
 	return strings.Join(paths, ", ")
+}
+
+// list returns the items of an argument that tools take for a list: also one
+// item alone, or either of these in quotes.
+func list(argument gjson.Result) []gjson.Result {
+	if gjson.Valid(argument.Str) {
+		argument = gjson.Parse(argument.Str)
+	}
+	return argument.Array()
 }

@@ -12,7 +12,7 @@ type header struct {
 	agent, tool, device string
 	byUser              bool
 	asked               string
-	outcome             outcome
+	status              status
 }
 
 const (
@@ -26,23 +26,23 @@ const (
 // rows gives all that was asked, unless the block is folded to one row.
 func (h header) rows(look flow.Look, folded bool) []styled.Line {
 	look.Width = min(look.Width, Farthest)
-	title, status := h.title(look.Theme), h.outcome.line(look.Theme)
+	title, right := h.title(look.Theme), h.status.line(look.Theme)
 	style := look.Plain
 	if h.byUser {
 		style = look.Bold
 	}
 	first, others, many := strings.Cut(h.asked, "\n")
 	asked := styled.Text(first, style)
-	if status.Width() > 0 {
-		status = indent.Append(status)
+	if right.Width() > 0 {
+		right = indent.Append(right)
 	}
-	if cramped := look.Width-title.Width()-status.Width() < min(asked.Width(), leastRoom); cramped && folded {
-		status = indent.Append(h.outcome.brief(look.Theme))
+	if cramped := look.Width-title.Width()-right.Width() < min(asked.Width(), leastRoom); cramped && folded {
+		right = indent.Append(h.status.brief(look.Theme))
 	}
-	room := look.Width - title.Width() - status.Width()
+	room := look.Width - title.Width() - right.Width()
 	across := func(asked styled.Line) styled.Line {
-		left := max(look.Width-status.Width(), look.Width/3)
-		return asked.Indent(title).Truncate(left).Pad(left, look.Plain).Append(status)
+		left := max(look.Width-right.Width(), look.Width/3)
+		return asked.Indent(title).Truncate(left).Pad(left, look.Plain).Append(right)
 	}
 	if folded || !many && asked.Width() <= room {
 		if many {

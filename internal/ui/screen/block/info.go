@@ -35,7 +35,8 @@ func labelled(text string, look flow.Look) []styled.Line {
 	words := strings.TrimLeft(text, " ")
 	margin := styled.Spaces(min(len(text)-len(words), look.Width/2))
 	_, value, _ := strings.Cut(words, "  ")
-	if value = strings.TrimLeft(value, " "); value == "" {
+	value = strings.TrimLeft(value, " ")
+	if value == "" {
 		return styled.Hang(styled.Text(words, look.Plain).Wrap(look.Width-margin.Width()), margin, margin)
 	}
 	label := margin.Add(strings.TrimSuffix(words, value), look.Dim)

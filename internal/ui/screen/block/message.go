@@ -71,7 +71,8 @@ func textOf(m chat.Message) string {
 	for _, name := range m.Images {
 		text += "\n" + chat.ImageMarker(name)
 	}
-	if text = strings.TrimLeft(text, "\r\n"); text == "" {
+	text = strings.TrimLeft(text, "\r\n")
+	if text == "" {
 		return "(empty)"
 	}
 	return text
@@ -94,14 +95,14 @@ func (b *Block) Write(delta string) {
 	}
 	text := strings.TrimRightFunc(delta, unicode.IsSpace)
 	if text == "" {
-		b.held += delta
+		b.trailing += delta
 		return
 	}
 	last := b.body.Pieces()
 	b.cached -= len(b.pieces[last])
 	delete(b.pieces, last)
-	b.body.(*flow.Text).Append(b.held + text)
-	b.held, b.folded = delta[len(text):], nil
+	b.body.(*flow.Text).Append(b.trailing + text)
+	b.trailing, b.folded = delta[len(text):], nil
 }
 
 // report shows an agent's name over its words, without the hint that ends them

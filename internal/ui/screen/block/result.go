@@ -3,124 +3,106 @@ package block
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"mugen/internal/chat"
+	"mugen/internal/sys/safetext"
 	"mugen/internal/ui/screen/diff"
 	"mugen/internal/ui/screen/flow"
 	"mugen/internal/ui/screen/styled"
 )
 
-type verdict int
-
-const (
-	unknown verdict = iota // the call has no result and does not run
-	running
-	succeeded
-	failed
-	cut
-	stopped
-	fileRead
-	fileChanged
-)
-
-// An outcome is how a call went.
-type outcome struct {
-	verdict verdict
-	why     string // "exit 1"
-	detail  string // "0.4 s", "[lines 1-4 of 4]"
-	changes diff.Stat
+// A status is the right side of a call's header. It is zero if the call has no
+// result and does not run.
+type status struct {
+	chat.Outcome
+	running bool
+	took    time.Duration // 0 if unknown
 }
 
-// result parts a result into its outcome and what is left to show.
-func (c Call) result(tool string) (outcome, body) {
-	text, bad := strings.CutPrefix(textOf(*c.Result), chat.ErrorPrefix)
-	o := outcome{verdict: succeeded}
-	if c.Took > 0 {
-		o.detail = fmt.Sprintf("%.1f s", c.Took.Seconds())
+// result returns the call's status, and what is left to show of its result.
+func (c Call) result(tool string) (status, body) {
+	text := textOf(*c.Result)
+	s := status{Outcome: c.Outcome, took: c.Took}
+	if s.Verdict == "" {
+		s = guessStatus(tool, text, c.Took)
 	}
+	if s.Verdict != chat.Succeeded {
+		text = strings.TrimPrefix(text, chat.ErrorPrefix)
+	}
+	if s.Footer {
+		text, _ = cutLastLine(text)
+	}
+	switch {
+	case s.Changes.Files == 1:
+		return s, flow.New(text, &diff.Format{Names: diff.NoNames})
+	case s.Changes.Files > 1:
+		return s, flow.New(text, &diff.Format{Names: diff.NameOnce})
+	case s.Lines != chat.Lines{}:
+		return s, c.output(safetext.Clean(text)) // in a file, no line is drawn over another
+	case text == "(no output)":
+		return s, nil
+	}
+	return s, c.output(text)
+}
+
+func cutLastLine(text string) (before, last string) {
 	end := strings.LastIndexByte(text, '\n') + 1
-	output, last := text[:end], text[end:]
-	exit, exited := shellExit(last)
+	return text[:end], text[end:]
+}
+
+// mark returns the status as a symbol, and the words and style that go with it.
+func (s status) mark(t *styled.Theme) (symbol, words string, style styled.Style) {
 	switch {
-	case tool == "shell" && exited:
-		o, text = exit, output
-	case bad && strings.HasPrefix(text, "interrupted"):
-		o.verdict, o.why = stopped, "stopped"
-	case bad:
-		o.verdict = failed
-	case tool == "read" && strings.HasPrefix(last, "[lines ") && strings.HasSuffix(last, "]"):
-		lines, _, _ := strings.Cut(strings.TrimSuffix(last, "]"), ";")
-		o, text = outcome{verdict: fileRead, detail: lines + "]"}, output
-	case (tool == "edit" || tool == "write") && strings.Contains(text, "\n@@ "):
-		return changes(text)
+	case s.running:
+		return "…", "", t.Warning
+	case s.Verdict == "":
+		return "", "", t.Plain
+	case s.Verdict == chat.Succeeded:
+		return "✓", "", t.Success
+	case s.Verdict == chat.Cut:
+		return "✂", "cut", t.Warning
+	case s.Verdict == chat.Stopped:
+		return "■", "stopped", t.Warning
+	case s.Verdict == chat.TimedOut:
+		return "✗", "timed out", t.Error
+	case s.Verdict == chat.Killed:
+		return "✗", "killed", t.Error
+	case s.Exit != 0:
+		return "✗", fmt.Sprint("exit ", s.Exit), t.Error
 	}
-	return o, c.output(text)
+	return "✗", "", t.Error
 }
 
-// shellExit reads the line that ends a shell's result: "(exit 0 in 0.4 s)".
-func shellExit(line string) (outcome, bool) {
-	why, rest, _ := strings.Cut(line, " in ")
-	seconds, _, timed := strings.Cut(rest, " s")
-	if !timed || !strings.HasPrefix(why, "(") || !strings.HasSuffix(rest, ")") {
-		return outcome{}, false
-	}
-	o := outcome{verdict: failed, why: why[1:], detail: seconds + " s"}
-	switch o.why {
-	case "exit 0":
-		o.verdict, o.why = succeeded, ""
-	case "cut":
-		o.verdict = cut
-	case "stopped":
-		o.verdict = stopped
-	}
-	return o, true
+// brief returns the status in as few columns as can be.
+func (s status) brief(t *styled.Theme) styled.Line {
+	symbol, _, style := s.mark(t)
+	return styled.Text(symbol, style)
 }
 
-func changes(text string) (outcome, body) {
-	o := outcome{verdict: fileChanged, changes: diff.Count(text)}
-	if strings.Contains(text, "\n[... ") {
-		o.detail = "or more" // the middle of the diff was cut
-	}
-	format := &diff.Format{Names: diff.NoNames}
-	if o.changes.Files > 1 {
-		format.Names = diff.NameOnce
-	}
-	return o, flow.New(text, format)
-}
-
-// brief is the outcome in as few columns as can be.
-func (o outcome) brief(t *styled.Theme) styled.Line {
-	switch o.verdict {
-	case running:
-		return styled.Text("…", t.Warning)
-	case succeeded, fileRead, fileChanged:
-		return styled.Text("✓", t.Success)
-	case failed:
-		return styled.Text("✗", t.Error)
-	case cut:
-		return styled.Text("✂", t.Warning)
-	case stopped:
-		return styled.Text("■", t.Warning)
-	}
-	return styled.Line{}
-}
-
-func (o outcome) line(t *styled.Theme) styled.Line {
-	line, separator := o.brief(t), " "
+// line returns the status in full.
+func (s status) line(t *styled.Theme) styled.Line {
 	switch {
-	case o.verdict == running:
+	case s.running:
 		return styled.Text("running…", t.Warning)
-	case o.verdict == fileRead:
-		return styled.Text(o.detail, t.Dim)
-	case o.verdict == fileChanged:
-		line = styled.Text(fmt.Sprintf("+%d", o.changes.Added), t.Success).Add(fmt.Sprintf(" −%d", o.changes.Removed), t.Error)
-	case o.why != "" && o.verdict == failed:
-		line, separator = line.Add(" "+o.why, t.Error), " · "
-	case o.why != "":
-		line, separator = line.Add(" "+o.why, t.Warning), " · "
-	}
-	if o.detail == "" {
+	case s.Lines.Total > 0:
+		return styled.Text(fmt.Sprintf("[lines %d-%d of %d]", s.Lines.First, s.Lines.Last, s.Lines.Total), t.Dim)
+	case s.Lines != chat.Lines{}:
+		return styled.Text(fmt.Sprintf("[lines %d-%d]", s.Lines.First, s.Lines.Last), t.Dim)
+	case s.Changes.Files > 0:
+		line := styled.Text(fmt.Sprintf("+%d", s.Changes.Added), t.Success).Add(fmt.Sprintf(" −%d", s.Changes.Removed), t.Error)
+		if s.Changes.More {
+			line = line.Add(" or more", t.Dim)
+		}
 		return line
 	}
-	return line.Add(separator+o.detail, t.Dim)
+	symbol, words, style := s.mark(t)
+	line, separator := styled.Text(symbol, style), " "
+	if words != "" {
+		line, separator = line.Add(" "+words, style), " · "
+	}
+	if s.took > 0 {
+		line = line.Add(fmt.Sprintf("%s%.1f s", separator, s.took.Seconds()), t.Dim)
+	}
+	return line
 }
