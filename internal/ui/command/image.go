@@ -7,10 +7,8 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"strings"
 	"time"
 
-	"mugen/internal/sys/home"
 	"mugen/internal/sys/picture"
 	"mugen/internal/sys/secret"
 )
@@ -27,37 +25,41 @@ var pasters = [][]string{
 	{"pngpaste", "-"},
 }
 
-func (r *Runner) image(ctx context.Context, path string) (Outcome, error) {
-	if path == "none" {
+func (r *Runner) image(ctx context.Context, typed string) (Outcome, error) {
+	if typed == "none" {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.attached = nil
 		return Outcome{Text: "No image is attached."}, nil
 	}
-	data, err := r.readImage(ctx, path)
-	if err != nil {
-		return Outcome{}, err
-	}
-	name, err := r.Store.AddImage(data)
-	if err != nil {
-		return Outcome{}, err
+	var names []string
+	for _, path := range droppedPaths(r.StartDir, typed) {
+		data, err := readImage(ctx, path)
+		if err != nil {
+			return Outcome{}, err
+		}
+		name, err := r.Store.AddImage(data)
+		if err != nil {
+			return Outcome{}, err
+		}
+		names = append(names, name)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if len(r.attached) >= maxAttached {
-		return Outcome{}, fmt.Errorf("a message takes at most %d images: send this one first", maxAttached)
+	if len(r.attached)+len(names) > maxAttached {
+		return Outcome{}, fmt.Errorf("a message takes at most %d images: send the others with the next", maxAttached)
 	}
-	r.attached = append(r.attached, name)
+	r.attached = append(r.attached, names...)
+	if len(names) > 1 {
+		return Outcome{Text: fmt.Sprintf("The %d images will go with your next message.", len(names))}, nil
+	}
 	return Outcome{Text: "The image will go with your next message."}, nil
 }
 
-func (r *Runner) readImage(ctx context.Context, path string) ([]byte, error) {
+// readImage reads a file or, given no path, the clipboard.
+func readImage(ctx context.Context, path string) ([]byte, error) {
 	if path == "" {
 		return clipboardImage(ctx)
-	}
-	path, err := r.resolve(path)
-	if err != nil {
-		return nil, err
 	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a file", path)
@@ -68,12 +70,6 @@ func (r *Runner) readImage(ctx context.Context, path string) ([]byte, error) {
 	}
 	defer f.Close()
 	return io.ReadAll(io.LimitReader(f, picture.MaxBytes+1))
-}
-
-// resolve reads a path as it is typed, or as a terminal pastes a dropped file.
-func (r *Runner) resolve(path string) (string, error) {
-	path = strings.ReplaceAll(strings.Trim(path, `'"`), `\ `, " ")
-	return home.Resolve(r.StartDir, path)
 }
 
 func clipboardImage(ctx context.Context) ([]byte, error) {
