@@ -8,6 +8,7 @@ import (
 
 	"mugen/internal/chat"
 	"mugen/internal/hub"
+	"mugen/internal/hub/proto"
 	"mugen/internal/model"
 	"mugen/internal/store"
 	"mugen/internal/tool"
@@ -44,14 +45,15 @@ func openAndAsk(ctx context.Context, dir string) time.Time {
 	defer index.Close()
 	h := hub.New(hub.Config{
 		Store: st, Backend: backend, Index: index, Tools: func() []tool.Tool { return nil }, Devices: func() []string { return nil },
-		Pick: chat.Pick{Model: "opus-5.5", Effort: "medium"}, Attendance: hub.Errand, StartDir: dir,
+		Pick: chat.Pick{Model: "opus-5.5", Effort: "medium"}, Attendance: hub.OneOff, StartDir: dir,
 	})
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	conn := h.Connect(context.WithoutCancel(ctx))
 	go func() { check(h.Run(ctx)) }()
-	check(h.Do(hub.Send{Text: "ok, go on"}))
-	for e := range h.Events() {
-		if _, ended := e.(hub.TurnEnded); ended {
+	must(conn.Do(proto.Send{Text: "ok, go on"}))
+	for e := range conn.Events() {
+		if _, ended := e.(proto.TurnEnded); ended {
 			stop()
 		}
 	}

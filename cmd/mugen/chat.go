@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"mugen/internal/hub"
+	"mugen/internal/hub/proto"
 	"mugen/internal/sys/rescue"
 	"mugen/internal/ui/plain"
 	"mugen/internal/ui/screen"
@@ -23,39 +24,42 @@ import (
 const linkWait = 2 * time.Second
 
 // A frontEnd is what a person or a script sees of a running chat.
-type frontEnd func(ctx context.Context, h *house) error
+type frontEnd func(ctx context.Context, p *parts, conn proto.Conn) error
 
 // runChat is mugen itself, with the front end that fits how it was started.
 func runChat(cmd *cobra.Command, s *settings) error {
 	attendance, front := chooseFrontEnd(cmd, s)
-	h, err := openHouse(s, attendance)
+	p, err := openParts(s, attendance)
 	if err != nil {
 		return err
 	}
-	defer h.close()
+	defer p.close()
+
+	// A signal ends the hub, but not the connection, which has the last events to bring.
+	connected, disconnect := context.WithCancel(context.Background())
+	defer disconnect()
+	conn := p.hub.Connect(connected)
 
 	ctx, stop := context.WithCancel(cmd.Context())
+	if attendance != hub.Person {
+		p.awaitLinks(ctx, linkWait, cmd.ErrOrStderr())
+		conn.Typing("")
+	}
 	var running sync.WaitGroup
 	var hubErr error
-	if attendance != hub.Person {
-		h.awaitLinks(ctx, linkWait)
-		h.hub.Typing("")
-	}
 	running.Go(func() {
 		defer rescue.Terminal()
-		hubErr = h.hub.Run(ctx)
+		hubErr = p.hub.Run(ctx)
 	})
 	running.Go(func() {
 		defer rescue.Terminal()
-		h.index.Follow(ctx)
+		p.index.Follow(ctx)
 	})
 
-	err = front(ctx, h)
+	err = front(ctx, p, conn)
 	stop()
-	for range h.hub.Events() { // the hub ends once its events are read
-	}
 	running.Wait()
-	if hubErr != nil || errors.Is(err, hub.ErrClosed) && attendance == hub.Person {
+	if hubErr != nil || errors.Is(err, proto.ErrClosed) && attendance == hub.Person {
 		return hubErr
 	}
 	return err
@@ -63,8 +67,12 @@ func runChat(cmd *cobra.Command, s *settings) error {
 
 func chooseFrontEnd(cmd *cobra.Command, s *settings) (hub.Attendance, frontEnd) {
 	typed := term.IsTerminal(int(os.Stdin.Fd()))
-	connect := func(h *house, in io.Reader) plain.Config {
-		return plain.Config{Hub: h.hub, Runner: h.runner, In: in, Out: os.Stdout, Err: os.Stderr}
+	plainly := func(in io.Reader, run func(context.Context, plain.Config) error) frontEnd {
+		return func(ctx context.Context, p *parts, conn proto.Conn) error {
+			return run(ctx, plain.Config{
+				Hub: conn, Runner: p.runner(s, conn), Store: p.store, In: in, Out: cmd.OutOrStdout(), Err: cmd.ErrOrStderr(),
+			})
+		}
 	}
 	switch message := cmd.Flag("print"); {
 	case message.Changed:
@@ -72,16 +80,16 @@ func chooseFrontEnd(cmd *cobra.Command, s *settings) (hub.Attendance, frontEnd) 
 		if typed {
 			piped = strings.NewReader("")
 		}
-		return hub.Errand, func(ctx context.Context, h *house) error {
-			return plain.Once(ctx, connect(h, piped), message.Value.String())
-		}
+		return hub.OneOff, plainly(piped, func(ctx context.Context, c plain.Config) error {
+			return plain.Once(ctx, c, message.Value.String())
+		})
 	case !typed:
-		return hub.Script, func(ctx context.Context, h *house) error { return plain.Pipe(ctx, connect(h, os.Stdin)) }
+		return hub.Script, plainly(os.Stdin, plain.Pipe)
 	case s.plain || os.Getenv("TERM") == "dumb" || !term.IsTerminal(int(os.Stdout.Fd())):
-		return hub.Person, func(ctx context.Context, h *house) error { return plain.Lines(ctx, connect(h, os.Stdin)) }
+		return hub.Person, plainly(os.Stdin, plain.Lines)
 	default:
-		return hub.Person, func(ctx context.Context, h *house) error {
-			return screen.Run(ctx, screen.Config{Hub: h.hub, Runner: h.runner, Store: h.store, Dir: h.startDir, NoColor: s.noColor})
+		return hub.Person, func(ctx context.Context, p *parts, conn proto.Conn) error {
+			return screen.Run(ctx, screen.Config{Hub: conn, Runner: p.runner(s, conn), Store: p.store, Dir: p.startDir, NoColor: s.noColor})
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -30,7 +31,8 @@ func authCommand(s *settings, name, short string, step authStep) *cobra.Command 
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			backend := claudecode.New(claudecode.Config{Program: s.claude})
 			defer backend.Close()
-			if err := step(backend, cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()); err != nil {
+			// Claude Code gets the terminal itself, and not our writers to it.
+			if err := step(backend, cmd.Context(), cmd.InOrStdin(), os.Stdout, os.Stderr); err != nil {
 				return err
 			}
 			signIn, err := backend.SignIn(cmd.Context())

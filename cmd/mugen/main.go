@@ -5,9 +5,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -15,8 +17,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mugen/internal/hub/proto"
 	"mugen/internal/sys/safetext"
 	"mugen/internal/sys/secret"
+	"mugen/internal/sys/stdio"
 	"mugen/internal/ui/plain"
 )
 
@@ -30,18 +34,37 @@ On a terminal it takes the full screen. From a pipe it takes each line as a
 message, and prints what is logged. It runs on your Claude plan through Claude
 Code (sign in once with mugen login), or on an API key with --api.`
 
-func main() {
+// exitBrokenPipe is what a shell reports for a program that SIGPIPE has ended.
+const exitBrokenPipe = 128 + int(syscall.SIGPIPE)
+
+func main() { os.Exit(run()) }
+
+func run() (exit int) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	err := rootCommand().ExecuteContext(ctx)
-	stop()
-	if err == nil {
-		return
+	defer stop()
+	// A closed pipe is to fail a write, and not to kill mugen in mid-turn. To
+	// ignore the signal would have every command that mugen runs ignore it too.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	root, stdout, stderr := rootCommand(), stdio.NewWriter(ctx, os.Stdout), stdio.NewWriter(ctx, os.Stderr)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	err = cmp.Or(err, stdout.Err())
+
+	interrupted := ctx.Err() != nil && (errors.Is(err, context.Canceled) || errors.Is(err, proto.ErrClosed))
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, syscall.EPIPE) && errors.Is(err, stdout.Err()):
+		return exitBrokenPipe
+	case !interrupted && !errors.Is(err, plain.ErrReported):
+		warn(stderr, err.Error())
 	}
-	if !errors.Is(err, plain.ErrReported) {
-		fmt.Fprintln(os.Stderr, "mugen:", safetext.Clean(secret.Redact(err.Error())))
-	}
-	os.Exit(1)
+	return 1
 }
+
+func warn(w io.Writer, text string) { fmt.Fprintln(w, "mugen:", safetext.Clean(secret.Redact(text))) }
 
 func rootCommand() *cobra.Command {
 	s := new(settings)

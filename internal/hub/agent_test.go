@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"mugen/internal/chat"
-	"mugen/internal/hub"
+	"mugen/internal/hub/proto"
 	"mugen/internal/model"
 )
 
@@ -86,7 +86,7 @@ func TestAStoppedAgentStartsNoTurnAndAFailedOneDoes(t *testing.T) {
 		r.start()
 		r.send("go")
 		name := r.hub.Status().Agents[0].Agent
-		r.do(hub.StopAgent{Name: strings.ToLower(name)})
+		r.do(proto.StopAgent{Name: strings.ToLower(name)})
 		r.send("again")
 		pass(time.Hour)
 		r.wantLog("user:", "tool: spawn", "echo: Started "+name+".", "unii:", "note: Stopped by the user: "+name+".",
@@ -104,7 +104,7 @@ func TestPlanModeBindsAgentsAtWork(t *testing.T) {
 		})
 		r.start()
 		r.send("go")
-		r.do(hub.SetPlan{On: true})
+		r.do(proto.SetPlan{On: true})
 		pass(time.Hour)
 		if r.wantIn(r.lastAsked(model.Turn), "shell is refused"); len(r.ran) > 0 {
 			t.Errorf("ran %q", r.ran)

@@ -28,15 +28,15 @@ const (
 	tellSchema = `{"type":"object","properties":{"name":{"type":"string"},"message":{"type":"string"}},"required":["name","message"]}`
 )
 
-// agentTools returns the tools that the hub serves itself.
-func (h *Hub) agentTools() []tool.Tool {
+// tools returns spawn and tell, with which the chat's model puts agents to work.
+func (g *agents) tools() []tool.Tool {
 	return []tool.Tool{{
 		ToolSpec: model.ToolSpec{Name: "spawn", Description: spawnDescription, Schema: json.RawMessage(spawnSchema)},
-		Run:      tool.Typed(h.runSpawn),
+		Run:      tool.Typed(g.runSpawn),
 	}, {
 		ToolSpec: model.ToolSpec{Name: "tell", Description: tellDescription, Schema: json.RawMessage(tellSchema)},
 		ReadOnly: true, // plan mode binds the agent too
-		Run:      tool.Typed(h.runTell),
+		Run:      tool.Typed(g.runTell),
 	}}
 }
 
@@ -45,7 +45,7 @@ type spawnInput struct {
 	Effort string   `json:"effort"`
 }
 
-func (h *Hub) runSpawn(_ context.Context, _ tool.Call, in spawnInput) tool.Result {
+func (g *agents) runSpawn(ctx context.Context, _ tool.Call, in spawnInput) tool.Result {
 	if len(in.Tasks) == 0 || len(in.Tasks) > maxTasks || slices.ContainsFunc(in.Tasks, isBlank) {
 		return tool.Failf("Give from 1 to %d tasks, none of them blank.", maxTasks)
 	}
@@ -53,9 +53,10 @@ func (h *Hub) runSpawn(_ context.Context, _ tool.Call, in spawnInput) tool.Resul
 	if err != nil && in.Effort != "" {
 		return tool.Failf("%v.", err)
 	}
-	var names []string
-	h.await(func() { names = h.spawn(in.Tasks, effort) })
-	return tool.Result{Text: "Started " + strings.Join(names, ", ") + ". Each report will reach you by itself: don't wait for it."}
+	return g.unlessStopped(ctx, func() string {
+		names := g.spawn(in.Tasks, effort)
+		return "Started " + strings.Join(names, ", ") + ". Each report will reach you by itself: don't wait for it."
+	})
 }
 
 type tellInput struct {
@@ -63,15 +64,28 @@ type tellInput struct {
 	Message string `json:"message"`
 }
 
-func (h *Hub) runTell(_ context.Context, _ tool.Call, in tellInput) tool.Result {
+func (g *agents) runTell(ctx context.Context, _ tool.Call, in tellInput) tool.Result {
 	if isBlank(in.Message) {
 		return tool.Failf("The message is blank.")
 	}
-	if !h.store.HasAgent(in.Name) {
+	if !g.store.HasAgent(in.Name) {
 		return tool.Result{Text: "No agent " + in.Name + " to tell."}
 	}
-	h.await(func() { h.tell(h.enlist(in.Name), in.Message) })
-	return tool.Result{Text: "Sent. Its report will reach you by itself."}
+	return g.unlessStopped(ctx, func() string {
+		g.tell(in.Name, in.Message)
+		return "Sent. Its report will reach you by itself."
+	})
 }
 
-func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
+// unlessStopped does a call's work on the loop. It looks at ctx only there, where
+// a stop has either come already or will find the agents that the work starts.
+func (g *agents) unlessStopped(ctx context.Context, work func() string) (result tool.Result) {
+	g.workers.await(func() {
+		if ctx.Err() != nil {
+			result = interrupted("this call was not run.")
+		} else {
+			result.Text = work()
+		}
+	})
+	return result
+}

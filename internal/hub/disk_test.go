@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"mugen/internal/chat"
-	"mugen/internal/hub"
+	"mugen/internal/hub/proto"
 	"mugen/internal/model"
 	"mugen/internal/testkit/faultfs"
 )
@@ -43,7 +43,7 @@ func TestTheDiskFillsAtEveryPointOfATurn(t *testing.T) {
 			})
 			room := r.startOnSmallDisk()
 			room.Store(point)
-			refusal := r.hub.Do(hub.Send{Text: "run both"})
+			refusal := r.try(proto.Send{Text: "run both"})
 			pass(time.Minute)
 			filled = room.Load() < 0
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"mugen/internal/hub"
+	"mugen/internal/hub/proto"
 	"mugen/internal/model"
 )
 
@@ -14,7 +14,7 @@ func TestAGoalGoesOnUntilItIsMet(t *testing.T) {
 	withRig(t, func(r *rig) {
 		r.script(model.GoalCheck, says("No: the tests still fail."), says("wait: which key?"), says("**Yes.** They pass."))
 		r.start()
-		r.do(hub.SetGoal{Text: "make the tests pass"})
+		r.do(proto.SetGoal{Text: "make the tests pass"})
 		r.wantIn(r.lastAsked(model.Turn), "not the user's words:\n\nGoal not met yet: the tests still fail.")
 		r.restart()
 		r.send("this key")
@@ -44,7 +44,7 @@ func TestAGoalPausesWithoutProgress(t *testing.T) {
 			})
 			r.always(model.GoalCheck, says(c.verdict))
 			r.start()
-			r.do(hub.SetGoal{Text: "the impossible"})
+			r.do(proto.SetGoal{Text: "the impossible"})
 			log := r.log("")
 			if n := len(r.asked(model.GoalCheck)); n != c.wantChecks || !strings.HasPrefix(log[len(log)-1].Text, "Goal paused") {
 				t.Errorf("%s: %d checks, ending in %q", name, n, log[len(log)-1].Text)
@@ -59,9 +59,9 @@ func TestAGoalIsNotCheckedWhileAgentsWork(t *testing.T) {
 		r.script(model.Agent, runs("sleep 600", "Report."))
 		r.script(model.GoalCheck, fails(model.Unavailable, "busy"))
 		r.start()
-		r.do(hub.SetGoal{Text: "delegate"})
+		r.do(proto.SetGoal{Text: "delegate"})
 		pass(time.Hour)
-		r.do(hub.Halt{})
+		r.do(proto.Halt{})
 		r.wantLog("user:", "tool: spawn", "echo:", "unii:", "work:", "unii:", "note: No goal check: busy.", "note: Goal halted by the user.")
 	})
 }

@@ -1,61 +1,109 @@
 package hub
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"mugen/internal/chat"
+	"mugen/internal/hub/journal"
 	"mugen/internal/model"
 	"mugen/internal/prompt"
 	"mugen/internal/sys/secret"
 	"mugen/internal/tool"
 )
 
-// A host is a run's side of the model.Host interface. Its methods run on the
-// backend's goroutines, do the slow work there, and leave decisions to the loop.
+// A host is a run's side of the model.Host interface. Its exported methods run
+// on the backend's goroutines, do the slow work there, and leave decisions to
+// the loop.
 type host struct {
-	hub *Hub
 	c   *conversation
 	run *run
 }
 
-func (o host) Observe(e model.Event) {
+func (h host) Observe(e model.Event) {
 	if _, started := e.(model.Started); started {
-		o.run.step.Begin()
+		h.run.step.Begin()
 	}
-	o.hub.posts <- func() { o.hub.observe(o.c, e) }
+	h.c.workers.posts <- func() { h.c.observe(e) }
 }
 
-func (o host) Steer() []model.Block {
-	var ids []int
-	o.hub.await(func() { ids = o.hub.steer(o.c) })
-	if o.c.role() == model.Agent {
-		return prompt.Told(o.c.messages(ids))
+func (h host) Steer() []model.Block {
+	var messages []chat.Message
+	h.c.workers.await(func() { messages = h.c.betweenSteps() })
+	if h.c.role == model.Agent {
+		return prompt.Told(messages)
 	}
-	return prompt.Opening(o.hub.store, o.c.messages(ids))
+	return prompt.Opening(h.c.store, messages)
 }
 
 // Call runs a tool once its call is in the log, however long the disk takes.
-func (o host) Call(ctx context.Context, wish model.ToolCall) tool.Result {
-	for ctx.Err() == nil && o.run.ctx.Err() == nil {
-		var c *call
+func (h host) Call(ctx context.Context, asked model.ToolCall) tool.Result {
+	for ctx.Err() == nil && h.run.ctx.Err() == nil {
+		var begun *call
 		var t tool.Tool
-		o.hub.await(func() { c, t = o.hub.beginCall(ctx, o.c, wish) })
-		if c != nil {
-			result := safely(c.ctx, t, tool.Call{Input: wish.Input, Workspace: o.c.workspace(), Step: o.run.step.ID(), Output: o.hub.liveOutput(c)})
-			result = o.run.step.Admit(result)
-			result.Text = secret.Redact(result.Text)
-			images := o.hub.keepImages(result.Images)
-			o.hub.await(func() { o.hub.endCall(c, &o.run.calls, result, images) })
-			return result
+		h.c.workers.await(func() { begun, t = h.begin(ctx, asked) })
+		if begun != nil {
+			return h.runTool(begun, t, asked.Input)
 		}
 		select {
-		case <-time.After(diskRetry):
+		case <-time.After(journal.RetryEvery):
 		case <-ctx.Done():
 		}
 	}
-	return tool.Failf("interrupted: this call was not run.")
+	return interrupted("this call was not run.")
+}
+
+// begin logs a call, on the loop, and returns what to run for it. The call is
+// nil if it cannot be logged.
+func (h host) begin(ctx context.Context, asked model.ToolCall) (*call, tool.Tool) {
+	t := h.permit(asked)
+	begun, err := h.run.calls.begin(ctx, callMessage(asked), t.Cuttable)
+	if err == nil {
+		h.run.called = true
+	}
+	return begun, t
+}
+
+// permit returns the tool that a call names, or one that only says why not.
+func (h host) permit(asked model.ToolCall) tool.Tool {
+	refuse := func(result tool.Result) tool.Tool {
+		return tool.Tool{Run: func(context.Context, tool.Call) tool.Result { return result }}
+	}
+	r := h.run
+	i := slices.IndexFunc(r.tools, func(t tool.Tool) bool { return t.Name == asked.Name })
+	switch {
+	case r.ctx.Err() != nil:
+		return refuse(interrupted("this call was not run."))
+	case r.hurried:
+		return refuse(interrupted("this call was not run, because the user cut in."))
+	case i < 0:
+		return refuse(tool.Failf("No tool %s.", asked.Name))
+	case !json.Valid(asked.Input) || !bytes.HasPrefix(bytes.TrimSpace(asked.Input), []byte("{")):
+		return refuse(tool.Failf("The input is not a JSON object."))
+	case h.c.plan && !r.tools[i].ReadOnly:
+		return refuse(tool.Failf("Plan mode is on, so %s is refused. Only read, and propose; the user turns it off with /auto.", asked.Name))
+	}
+	return r.tools[i]
+}
+
+func (h host) runTool(c *call, t tool.Tool, input json.RawMessage) tool.Result {
+	result := safely(c.ctx, t, tool.Call{Input: input, Workspace: h.c.workspace(), Step: h.run.step.ID(), Output: h.run.calls.showOutput(c)})
+	result = h.run.step.Admit(result)
+	result.Text = secret.Redact(result.Text)
+
+	// The model has the pictures anyway, so one that cannot be stored is left out of the log.
+	var images []string
+	for _, image := range result.Images {
+		if name, err := h.c.store.AddImage(image.Data); err == nil {
+			images = append(images, name)
+		}
+	}
+	h.c.workers.await(func() { h.run.calls.end(c, result, images) })
+	return result
 }
 
 // safely runs a tool, so that a bug which one input provokes fails that call
@@ -67,25 +115,4 @@ func safely(ctx context.Context, t tool.Tool, call tool.Call) (result tool.Resul
 		}
 	}()
 	return t.Run(ctx, call)
-}
-
-// liveOutput returns the func through which a call shows its output.
-func (h *Hub) liveOutput(c *call) func(tail string) {
-	return func(tail string) {
-		select {
-		case h.posts <- func() { h.outbox.put(Output{c.of.agent, c.Call.ID, tail}) }:
-		case <-c.ctx.Done():
-		}
-	}
-}
-
-// keepImages stores a result's pictures for the log. The model has them anyway,
-// so one that cannot be stored is left out.
-func (h *Hub) keepImages(images []chat.Image) (names []string) {
-	for _, image := range images {
-		if name, err := h.store.AddImage(image.Data); err == nil {
-			names = append(names, name)
-		}
-	}
-	return names
 }

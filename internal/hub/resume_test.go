@@ -9,6 +9,7 @@ import (
 
 	"mugen/internal/chat"
 	"mugen/internal/hub"
+	"mugen/internal/hub/proto"
 	"mugen/internal/model"
 	"mugen/internal/store"
 )
@@ -22,7 +23,7 @@ func TestWorkCarriesOnAfterACrashAndNoCommandRunsAgain(t *testing.T) {
 		r.script(model.Agent, runs("sleep 601", ""), runs("sleep 5", "Report."))
 		r.script(model.GoalCheck, says("yes"))
 		r.start()
-		r.do(hub.SetGoal{Text: "finish"}, hub.Send{Text: "and this"})
+		r.do(proto.SetGoal{Text: "finish"}, proto.Send{Text: "and this"})
 		name := r.hub.Status().Agents[0].Agent
 		r.crash()
 		r.start()
@@ -42,7 +43,7 @@ func TestTheResultOfAChatsFirstCommandIsNotTakenForAnothers(t *testing.T) {
 	withRig(t, func(r *rig) {
 		r.script(model.Turn, runs("sleep 100", "Slept."))
 		r.start()
-		r.do(hub.RunShell{Command: "sleep 1"})
+		r.do(proto.RunShell{Command: "sleep 1"})
 		r.send("go")
 		pass(2 * time.Second)
 		r.crash()
@@ -76,12 +77,12 @@ func TestACrashBetweenLoggingAndSavingDeliversNothingTwice(t *testing.T) {
 	})
 }
 
-func TestAnErrandLeavesOlderWorkForTheNextStart(t *testing.T) {
+func TestAOneOffLeavesOlderWorkForTheNextStart(t *testing.T) {
 	withRig(t, func(r *rig) {
 		r.script(model.Turn, runs("sleep 600", ""))
 		r.start()
 		r.send("long job", "and this")
-		r.attendance = hub.Errand
+		r.attendance = hub.OneOff
 		r.restart()
 		r.send("quick question")
 		log := []string{"user: long job", "tool:", "echo: error: interrupted: mugen quit", "user: quick question", "unii:"}
@@ -116,11 +117,11 @@ func TestAPickSurvivesARestartAndADamagedStateIsSafe(t *testing.T) {
 	withRig(t, func(r *rig) {
 		pick := chat.Pick{Model: "sonnet-5.5", Effort: "max"}
 		r.start()
-		r.do(hub.SetPick{Pick: pick})
+		r.do(proto.SetPick{Pick: pick})
 		r.stop()
 		r.must(os.WriteFile(filepath.Join(r.dir, "state.json"), []byte(`{"plan":tr`), 0o600))
 		r.start()
-		noticed := slices.ContainsFunc(r.events, func(e hub.Event) bool { _, ok := e.(hub.Notice); return ok })
+		noticed := slices.ContainsFunc(r.events, func(e proto.Event) bool { _, ok := e.(proto.Notice); return ok })
 		if s := r.hub.Status(); s.Pick != pick || !s.Plan || !noticed {
 			t.Errorf("status %+v; noticed %v", s, noticed)
 		}

@@ -15,6 +15,7 @@ import (
 
 	"mugen/internal/chat"
 	"mugen/internal/hub"
+	"mugen/internal/hub/proto"
 	"mugen/internal/model"
 	"mugen/internal/search"
 	"mugen/internal/store"
@@ -30,13 +31,14 @@ type rig struct {
 	attendance hub.Attendance
 	models     map[model.Role]func(*talk) error
 
-	store *store.Store
-	hub   *hub.Hub
-	quit  func() error
+	store   *store.Store
+	hub     proto.Conn
+	quit    func() error
+	receipt proto.Receipt // for the last command
 
 	mu       sync.Mutex
 	requests []model.Request
-	events   []hub.Event
+	events   []proto.Event
 	ran      []string // the inputs of shell calls
 }
 
@@ -71,12 +73,14 @@ func (r *rig) start() {
 		Pick:  chat.Pick{Model: "opus-5.5", Effort: "medium"}, Compactor: chat.Pick{Model: "haiku-5.5", Effort: "high"},
 		Jobs: 4, RulesPath: filepath.Join(r.dir, "rules.md"), StartDir: r.dir, Attendance: r.attendance,
 	})
-	r.hub = h
+	conn := h.Connect(context.Background())
+	r.hub = conn
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() { err = h.Run(ctx) })
 	running.Go(func() {
-		for e := range h.Events() {
+		for e := range conn.Events() {
+			e = throughJSON(r, e, proto.MarshalEvent, proto.UnmarshalEvent)
 			r.locked(func() { r.events = append(r.events, e) })
 		}
 	})
@@ -114,10 +118,28 @@ func (r *rig) locked(f func()) {
 	f()
 }
 
-func (r *rig) do(commands ...hub.Command) {
+// throughJSON returns v as it would arrive from another process.
+func throughJSON[T any](r *rig, v T, marshal func(T) ([]byte, error), unmarshal func([]byte) (T, error)) T {
+	data, err := marshal(v)
+	if err == nil {
+		v, err = unmarshal(data)
+	}
+	if err != nil {
+		r.Errorf("%T does not survive JSON: %v", v, err)
+	}
+	return v
+}
+
+func (r *rig) try(command proto.Command) error {
+	receipt, err := r.hub.Do(throughJSON(r, command, proto.MarshalCommand, proto.UnmarshalCommand))
+	r.receipt = receipt
+	return err
+}
+
+func (r *rig) do(commands ...proto.Command) {
 	r.Helper()
 	for _, command := range commands {
-		r.must(r.hub.Do(command))
+		r.must(r.try(command))
 		synctest.Wait()
 	}
 }
@@ -125,7 +147,7 @@ func (r *rig) do(commands ...hub.Command) {
 func (r *rig) send(texts ...string) {
 	r.Helper()
 	for _, text := range texts {
-		r.do(hub.Send{Text: text})
+		r.do(proto.Send{Text: text})
 	}
 }
 
@@ -232,7 +254,7 @@ func (*rig) Account(context.Context) (model.Account, error) {
 func (r *rig) tools() []tool.Tool {
 	type input struct{ Command string }
 	return []tool.Tool{
-		{ToolSpec: model.ToolSpec{Name: "shell"}, Run: tool.Typed(func(ctx context.Context, _ tool.Call, in input) tool.Result {
+		{ToolSpec: model.ToolSpec{Name: "shell"}, Cuttable: true, Run: tool.Typed(func(ctx context.Context, _ tool.Call, in input) tool.Result {
 			return r.shell(ctx, in.Command)
 		})},
 		{ToolSpec: model.ToolSpec{Name: "read", Overlaps: true}, ReadOnly: true, Run: func(context.Context, tool.Call) tool.Result {

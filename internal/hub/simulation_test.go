@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"mugen/internal/chat"
-	"mugen/internal/hub"
+	"mugen/internal/hub/proto"
 	"mugen/internal/model"
 	"mugen/internal/testkit"
 )
@@ -72,7 +72,7 @@ func (s *simulation) run() {
 	}
 	s.locked(func() { s.calm = true })
 	pass(3 * time.Hour)
-	s.sendToken("", func(text string) hub.Command { return hub.Send{Text: text} })
+	s.sendToken("", func(text string) proto.Command { return proto.Send{Text: text} })
 	pass(3 * time.Hour)
 
 	if status := s.hub.Status(); status.Busy() || len(status.Waiting) > 0 || status.Unsummarized > 0 || status.Summarizing {
@@ -84,14 +84,14 @@ func (s *simulation) run() {
 
 // act does one thing that a user might, whether or not it makes sense just now.
 func (s *simulation) act() {
-	send := func(text string) hub.Command { return hub.Send{Text: text} }
+	send := func(text string) proto.Command { return proto.Send{Text: text} }
 	switch n := s.roll(24); n {
 	case 0, 1, 2, 3, 4, 5:
 		s.sendToken(long("", s.roll(3)*400), send)
 	case 6:
-		s.sendToken("", func(text string) hub.Command { return hub.SetGoal{Text: text} })
+		s.sendToken("", func(text string) proto.Command { return proto.SetGoal{Text: text} })
 	case 7:
-		if s.hub.Do(hub.TakeBack{}) == nil {
+		if s.try(proto.TakeBack{}) == nil {
 			s.sent = s.sent[:len(s.sent)-1]
 		}
 	case 8:
@@ -100,18 +100,18 @@ func (s *simulation) act() {
 		s.crash()
 		s.start()
 	case 10, 11, 12, 13, 14, 15, 16, 17:
-		_ = s.hub.Do([]hub.Command{
-			hub.SendNow{}, hub.SendNow{}, hub.StopTurn{}, hub.StopAll{}, hub.Halt{}, hub.SetPlan{On: s.roll(3) == 0},
-			hub.SetPick{Pick: chat.Pick{Model: chat.Models[s.roll(3)].Label, Effort: "low"}}, hub.RunShell{Command: s.command()},
+		_ = s.try([]proto.Command{
+			proto.SendNow{}, proto.SendNow{}, proto.StopTurn{}, proto.StopAll{}, proto.Halt{}, proto.SetPlan{On: s.roll(3) == 0},
+			proto.SetPick{Pick: chat.Pick{Model: chat.Models[s.roll(3)].Label, Effort: "low"}}, proto.RunShell{Command: s.command()},
 		}[n-10])
 	default:
 		time.Sleep(time.Duration(s.roll(1<<s.roll(9))) * time.Second)
 	}
 }
 
-func (s *simulation) sendToken(padding string, command func(text string) hub.Command) {
+func (s *simulation) sendToken(padding string, command func(text string) proto.Command) {
 	name := s.unique("token")
-	s.must(s.hub.Do(command(name + padding)))
+	s.must(s.try(command(name + padding)))
 	s.sent = append(s.sent, name)
 }
 

@@ -2,108 +2,118 @@ package hub
 
 import (
 	"maps"
-	"reflect"
 	"slices"
 
 	"mugen/internal/chat"
-	"mugen/internal/model"
-	"mugen/internal/prompt"
-	"mugen/internal/store"
-	"mugen/internal/store/layout"
+	"mugen/internal/hub/inbox"
+	"mugen/internal/hub/proto"
+	"mugen/internal/summary"
 )
 
-// state is what the hub keeps beyond view.json, whose keys are not ours to add to.
+// state is all of the hub that outlives it.
 type state struct {
-	// Count is the length of the log at the time. What was logged later may have
-	// made the rest out of date.
-	Count int `json:"count"`
-	unfinished
-
-	Plan       bool                       `json:"plan,omitempty"`
-	GoalPaused bool                       `json:"goal_paused,omitempty"`
-	Shells     []int                      `json:"shells,omitempty"`
-	Held       []chat.Span                `json:"held,omitempty"`
-	SeenHeld   []chat.Span                `json:"seen_held,omitempty"`
-	Cuts       map[model.Role]prompt.Cuts `json:"cuts,omitempty"`
-	LastTurn   lastTurn                   `json:"last_turn,omitzero"`
+	views  summary.Views
+	chosen chat.Pick
+	plan   bool
+	goal   string
+	cached cached
+	paused []inbox.Source
+	shells []int // the ids of the user's commands that run
+	work
 }
 
-// unfinished is the work that the next start carries on.
-type unfinished struct {
-	Turn    bool      `json:"turn,omitempty"`
-	Task    []int     `json:"task,omitempty"`
-	Unread  []int     `json:"unread,omitempty"`
-	Waiting []waiting `json:"waiting,omitempty"`
-	Agents  []string  `json:"agents,omitempty"`
+// work is what the turn and the agents have yet to do.
+type work struct {
+	Turn    bool                 `json:"turn,omitempty"`
+	Task    []int                `json:"task,omitempty"`
+	Unread  []int                `json:"unread,omitempty"`
+	Sources map[int]inbox.Source `json:"sources,omitempty"` // of Unread
+	Waiting []waiting            `json:"waiting,omitempty"`
+	Agents  []string             `json:"agents,omitempty"`
+	// Stopped names the conversations whose runs were still ending after a stop.
+	// They are not in Turn or Agents, so nothing carries them on.
+	Stopped []string `json:"stopped,omitempty"`
 }
 
-// saved is what the files hold, to tell when they need writing.
-type saved struct {
-	state  *state
-	view   *viewKey
-	parked unfinished // from an earlier start, and left for a later one
+// waiting is an inbox item that is not logged yet.
+type waiting struct {
+	Act     string         `json:"act"`
+	Text    string         `json:"text"`
+	Images  []string       `json:"images,omitempty"`
+	Piped   int            `json:"piped,omitempty"`
+	Goal    string         `json:"goal,omitempty"`
+	Resumed []inbox.Source `json:"resumed,omitempty"`
 }
 
-// viewKey changes when view.json must. Lines that were only appended to a view
-// need no saving.
-type viewKey struct {
-	folds   int
-	batches [2]bool
-	pick    chat.Pick
-	goal    string
-	turn    bool
-	agents  []string
+func (w waiting) item() *inbox.Item {
+	m := chat.Message{Kind: chat.User, Act: w.Act, Text: w.Text, Images: w.Images, Piped: w.Piped}
+	return &inbox.Item{Source: inbox.User, Message: m, Goal: w.Goal, Resumed: w.Resumed}
 }
 
-func (s *saved) forget() { s.state, s.view = nil, nil }
-
-func (h *Hub) unfinished() unfinished {
-	parked := h.saved.parked
-	agents := slices.Concat(parked.Agents, h.agentNames())
-	slices.Sort(agents)
-	return unfinished{
-		Turn:    parked.Turn || h.turn.phase != Idle,
-		Task:    slices.Concat(parked.Task, h.turn.task),
-		Unread:  slices.Concat(parked.Unread, h.turn.unread),
-		Waiting: slices.Concat(parked.Waiting, h.inbox.waiting),
-		Agents:  slices.Compact(agents),
-	}
-}
-
-// save writes what has changed: view.json first, which catchUp relies on.
-func (h *Hub) save() {
-	if h.journal.fault != nil {
-		return
-	}
-	m, work := &h.mind, h.unfinished()
-	view, seen := m.view.Save(), m.seen.Save()
-	key := &viewKey{m.view.Folds() + m.seen.Folds(), [2]bool{view.Batch, seen.Batch}, h.chosen, h.goal.text, work.Turn, work.Agents}
-	if !reflect.DeepEqual(key, h.saved.view) {
-		err := h.store.SaveView(store.View{
-			Parts: view.Parts, Batch: view.Batch, Seen: seen.Parts, SeenBatch: seen.Batch,
-			Pick: key.pick, Goal: key.goal, Turn: key.turn, Agents: key.agents,
-		})
-		if err != nil {
-			_ = h.journal.fail(err)
-			return
+// save writes what has changed, unless the disk has a fault.
+func (h *Hub) save() error {
+	return h.journal.Write(func() error {
+		s := state{
+			views: h.keeper.Views(), chosen: h.chosen, plan: h.plan, goal: h.goal.Text(),
+			cached: h.turn.cached, paused: h.gate.paused, work: h.deferred.clone(),
 		}
-		h.saved.view = key
-	}
-
-	now := state{
-		unfinished: work, Plan: h.plan, GoalPaused: h.goal.paused,
-		Held: view.Held, SeenHeld: seen.Held, Cuts: maps.Clone(m.cuts), LastTurn: h.turn.last,
-	}
-	for _, c := range h.shells {
-		now.Shells = append(now.Shells, c.Call.ID)
-	}
-	if !reflect.DeepEqual(&now, h.saved.state) {
-		counted := now
-		counted.Count = h.store.Count()
-		if err := store.WriteJSON(h.store, layout.State, counted); err != nil {
-			_ = h.journal.fail(err)
-			return
+		for _, c := range h.shells.open {
+			s.shells = append(s.shells, c.Call.ID)
 		}
-		h.saved.state = &now
+		s.addTurn(h.turn)
+		s.addAgents(h.agents)
+		return h.files.save(s, h.keeper.Folds())
+	})
+}
+
+// saveNow is save that first gives a failed disk another chance.
+func (h *Hub) saveNow() error {
+	if err := h.journal.Flush(); err != nil {
+		return err
 	}
+	return h.save()
+}
+
+// clone returns a copy that can be added to.
+func (w work) clone() work {
+	w.Task, w.Unread, w.Waiting = slices.Clone(w.Task), slices.Clone(w.Unread), slices.Clone(w.Waiting)
+	w.Agents, w.Sources = slices.Clone(w.Agents), maps.Clone(w.Sources)
+	return w
+}
+
+func (w *work) addTurn(t *turn) {
+	if t.stopping {
+		w.Stopped = append(w.Stopped, t.agent)
+	} else if t.phase != proto.Idle {
+		w.Turn = true
+	}
+	for _, item := range t.inbox.Task {
+		w.Task = append(w.Task, item.Message.ID)
+	}
+	for _, item := range t.inbox.Unread {
+		w.addUnread(item.Message.ID, item.Source)
+	}
+	for _, item := range t.inbox.Waiting {
+		m := item.Message
+		w.Waiting = append(w.Waiting, waiting{m.Act, m.Text, m.Images, m.Piped, item.Goal, item.Resumed})
+	}
+}
+
+func (w *work) addUnread(id int, source inbox.Source) {
+	if w.Sources == nil {
+		w.Sources = make(map[int]inbox.Source)
+	}
+	w.Unread = append(w.Unread, id)
+	w.Sources[id] = source
+}
+
+func (w *work) addAgents(g *agents) {
+	for _, a := range g.all {
+		if a.stopping {
+			w.Stopped = append(w.Stopped, a.agent)
+		} else if !slices.Contains(w.Agents, a.agent) {
+			w.Agents = append(w.Agents, a.agent)
+		}
+	}
+	slices.Sort(w.Agents)
 }

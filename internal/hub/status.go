@@ -2,69 +2,61 @@ package hub
 
 import (
 	"reflect"
+	"time"
 
-	"mugen/internal/memory"
+	"mugen/internal/hub/inbox"
+	"mugen/internal/hub/proto"
+	"mugen/internal/prompt"
 )
 
-// publish sends the status if it has changed.
+// publish sends the events of a step, and then the status if it has changed.
 func (h *Hub) publish() {
-	last, now := h.status.Load(), h.describe()
-	if now.Version = last.Version; reflect.DeepEqual(last, &now) {
-		return
+	last, now := h.feed.Status(), h.describe()
+	now.Version = last.Version
+	if !reflect.DeepEqual(last, now) {
+		now.Version++
+		h.outbox.put(now)
 	}
-	now.Version++
-	h.status.Store(&now)
-	h.outbox.put(now)
+	if events := h.outbox.take(); len(events) > 0 {
+		h.feed.Publish(events...)
+	}
 }
 
-func (h *Hub) describe() Status {
-	m := &h.mind
-	s := Status{
-		Pick: h.pick(), Plan: h.plan, Goal: h.goal.text, GoalPaused: h.goal.paused, Account: h.account,
-		Messages: h.store.Count(), ViewLines: len(m.view.Lines()), ViewBytes: m.view.Size(),
-		ContextLeft: max(100-100*m.view.Size()/memory.ChatBounds.High, 0),
-		ImportLeft:  m.importLeft,
-		Summarizing: m.queue.Working() || m.stale && !m.importing,
-		Turn:        h.turn.activity(),
-		Shells:      running(h.shells),
+// describe returns the state of things as front ends are told it.
+func (h *Hub) describe() proto.Status {
+	view := h.keeper.Progress()
+	s := proto.Status{
+		Ready: h.gate.ready, Account: h.account, Pick: h.pick(), Plan: h.plan,
+		Goal: h.goal.Text(), GoalPaused: h.goal.Text() != "" && h.gate.isPaused(inbox.Goal),
+
+		Messages: h.store.Count(), ViewLines: view.Lines, ViewBytes: view.Bytes, ContextLeft: view.Room,
+		Unsummarized: view.Unsummarized, ImportLeft: view.ImportLeft, Summarizing: view.Working,
+		SummaryFault: textOf(view.Fault), DiskFault: textOf(h.journal.Fault()),
+
+		Turn: h.turn.activity(), Shells: h.shells.running(),
 	}
-	for _, line := range m.view.Lines() {
-		if line.State == memory.Pending {
-			s.Unsummarized++
-		}
+	if s.Turn.Phase == proto.Idle {
+		s.Turn = h.checker.activity()
 	}
-	if err := m.queue.Fault(); err != nil {
-		s.SummaryFault = err.Error()
-	}
-	if err := h.journal.fault; err != nil {
-		s.DiskFault = err.Error()
-	}
-	if h.goal.check != nil && s.Turn.Phase == Idle {
-		s.Turn = Activity{Phase: CheckingGoal, Since: h.goal.check.since}
-	}
-	for _, a := range h.agents {
+	for _, a := range h.agents.all {
 		s.Agents = append(s.Agents, a.activity())
 	}
-	for _, w := range h.inbox.waiting {
-		s.Waiting = append(s.Waiting, w.Text)
+	for _, item := range h.turn.inbox.Waiting {
+		s.Waiting = append(s.Waiting, item.Message.Text)
 	}
 	return s
 }
 
-func (c *conversation) activity() Activity {
-	if c.phase == Idle {
-		return Activity{}
+// scene returns the state of things as the model is told it.
+func (h *Hub) scene() prompt.Scene {
+	return prompt.Scene{
+		Now: time.Now(), StartDir: h.config.StartDir, Devices: h.config.Devices(), Agents: h.agents.names(), Plan: h.plan,
 	}
-	a := Activity{Agent: c.agent, Phase: c.phase, Since: c.since, Until: c.until}
-	if c.run != nil {
-		a.Calls = running(c.run.calls)
-	}
-	return a
 }
 
-func running(calls []*call) (all []Running) {
-	for _, c := range calls {
-		all = append(all, c.Running)
+func textOf(err error) string {
+	if err == nil {
+		return ""
 	}
-	return all
+	return err.Error()
 }

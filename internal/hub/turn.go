@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"mugen/internal/chat"
-	"mugen/internal/memory"
+	"mugen/internal/hub/goal"
+	"mugen/internal/hub/inbox"
+	"mugen/internal/hub/proto"
 	"mugen/internal/model"
 	"mugen/internal/prompt"
 	"mugen/internal/search"
@@ -25,162 +27,168 @@ const (
 	scriptRecall = 200 * time.Millisecond
 )
 
-var errSilent = errors.New("the model said nothing")
-
-// The turn is the chat's own conversation.
+// The turn is the chat's own conversation. messages.go has its dealings with the user.
 type turn struct {
 	conversation
-	// task lists what the turn has been handed, for a run that carries it on.
-	task         []int
-	last         lastTurn
-	warmed       time.Time
-	instructions func() []string // of the project that mugen was started in
+	goal *goal.Goal
+
+	cached     cached
+	lastTicket proto.Ticket // the newest that the last turn answered
+	warmed     time.Time
 }
 
-// lastTurn is enough to tell whether the view is still cached.
-type lastTurn struct {
-	Model string    `json:"model"`
-	Ended time.Time `json:"ended"`
+// cached is enough to tell whether the view is still in the service's cache.
+type cached struct {
+	Model string    `json:"model"` // of the last run
+	At    time.Time `json:"ended"` // when a turn last began a run, or ended
 }
 
-func (h *Hub) pick() chat.Pick {
-	if _, err := chat.ParsePick(h.chosen.String(), chat.Pick{}); err != nil || h.chosen.Effort == "" {
-		return h.config.Pick // none was chosen, or another program chose one of its own
+func newTurn(s *shared, g *goal.Goal) *turn {
+	t := &turn{goal: g}
+	t.conversation = conversation{shared: s, role: model.Turn, owner: t}
+	return t
+}
+
+// busy reports whether a turn is under way, or will be once the gate is open.
+func (t *turn) busy() bool { return t.phase != proto.Idle || t.gate.allows(t.inbox.Sources()...) }
+
+func (t *turn) activity() proto.Activity {
+	if t.phase == proto.Idle && t.busy() {
+		return proto.Activity{Phase: proto.Queued}
 	}
-	return h.chosen
+	return t.conversation.activity()
 }
 
-func (h *Hub) warm() {
-	t := &h.turn
-	if t.run != nil || time.Since(t.warmed) < warmEvery || h.ctx.Err() != nil {
+// warm has the backend prepare for a turn.
+func (t *turn) warm() {
+	if t.run != nil || time.Since(t.warmed) < warmEvery || t.workers.closing() {
 		return
 	}
 	t.warmed = time.Now()
-	t.instructions()
-	if req, err := h.request(&t.conversation, h.pick(), h.toolsFor(&t.conversation)); err == nil {
-		h.config.Backend.Warm(req)
+	if req, err := t.request(t.pick(), t.tools()); err == nil {
+		t.config.Backend.Warm(req)
 	}
 }
 
-// advanceTurn starts a turn if there is something to answer.
-func (h *Hub) advanceTurn() {
-	t := &h.turn
-	h.endLimit(&t.conversation)
-	if t.run != nil || t.phase == AwaitingLimit || t.phase == Idle && h.inbox.held {
+// advance starts a run if there is something to answer.
+func (t *turn) advance(scene func() prompt.Scene) {
+	t.checkLimit()
+	if t.run != nil || t.phase == proto.AwaitingLimit || !t.gate.admits(t.inbox.Sources()...) {
 		return
 	}
-	if h.logWaiting() != nil || h.journal.fault != nil || len(t.unread) == 0 {
+	if t.logWaiting() != nil {
 		return
 	}
-	h.goal.cancelCheck()
-	from := h.firstOfUnread()
-	if h.mind.queue.Working() && prompt.Backlogged(h.store, h.mind.view, from) {
-		if t.phase != AwaitingSummaries {
-			t.enter(AwaitingSummaries, time.Now().Add(summaryWait))
+	from := t.firstUnread()
+	if t.keeper.WorthWaiting(from) {
+		if t.phase != proto.AwaitingSummaries {
+			t.enter(proto.AwaitingSummaries, time.Now().Add(summaryWait))
 		}
 		if time.Now().Before(t.until) {
 			return
 		}
 	}
-	h.foldIfCold()
-	h.openTurn(from)
+	t.open(from, scene())
 }
 
-// firstOfUnread returns where the unread messages at the end of the log begin.
-func (h *Hub) firstOfUnread() int {
-	from := h.store.Count()
-	for _, m := range slices.Backward(h.turn.messages(h.turn.unread)) {
-		if m.End() == from {
-			from = m.ID
+// firstUnread returns where the unread messages at the end of the log begin.
+func (t *turn) firstUnread() int {
+	from := t.store.Count()
+	for _, item := range slices.Backward(t.inbox.Unread) {
+		if item.Message.End() == from {
+			from = item.Message.ID
 		}
 	}
 	return from
 }
 
-// foldIfCold brings forward a fold that is nearly due, if the view must be
-// written to the cache again anyway.
-func (h *Hub) foldIfCold() {
-	last := h.turn.last
-	cold := !last.Ended.IsZero() && (time.Since(last.Ended) > cacheLife || last.Model != h.pick().Model)
-	if cold && h.mind.view.Size() > memory.ChatBounds.High*7/8 {
-		h.mind.view.Fold()
+// open starts a run whose view ends before the message from.
+func (t *turn) open(from int, scene prompt.Scene) {
+	pick := t.pick()
+	known := !t.cached.At.IsZero()
+	if known && (time.Since(t.cached.At) > cacheLife || t.cached.Model != pick.Model) {
+		t.keeper.FoldIfNearlyDue()
 	}
-}
+	t.cached = cached{pick.Model, time.Now().Round(0)}
+	t.goal.TurnStarted()
 
-func (h *Hub) openTurn(from int) {
-	t := &h.turn
-	request := prompt.Turn{View: h.snap(model.Turn, from), Scene: h.scene()}
-	request.Scene.Goal = chat.Clip(h.goal.text, goalClip)
-	task := slices.Clone(t.task)
-	unread := h.handOver()
-	h.open(&t.conversation, h.pick(), func(ctx context.Context) ([]model.Block, error) {
-		request.Task, request.New = t.messages(task), t.messages(unread)
-		request.Recall = func(text string, shown func(int) bool) []search.Hit { return h.recall(ctx, text, shown) }
+	scene.Goal = t.goal.Reminder()
+	request := prompt.Turn{View: t.keeper.Snap(model.Turn, from), Task: inbox.Messages(t.inbox.Task)}
+	request.New = t.inbox.HandOver()
+	t.start(pick, scene, func(ctx context.Context, scene prompt.Scene) ([]model.Block, error) {
+		request.Scene = scene
+		request.Recall = func(text string, shown func(int) bool) []search.Hit { return t.recall(ctx, text, shown) }
 		return request.Blocks(), nil
 	})
 }
 
-func (h *Hub) recall(ctx context.Context, text string, shown func(int) bool) []search.Hit {
-	if h.config.Attendance != Person {
+// recall is called on the run's worker.
+func (t *turn) recall(ctx context.Context, text string, shown func(int) bool) []search.Hit {
+	if t.config.Attendance != Person {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, scriptRecall)
 		defer cancel()
 	}
-	return h.config.Index.Recall(ctx, text, shown)
+	return t.config.Index.Recall(ctx, text, shown)
 }
 
-// handOver makes the unread messages part of the turn's task.
-func (h *Hub) handOver() []int {
-	unread := h.turn.takeUnread()
-	h.turn.task = append(h.turn.task, unread...)
-	return unread
-}
-
-func (h *Hub) steerTurn() []int {
-	t := &h.turn
-	if t.run.answered && t.run.pick != h.pick() {
+func (t *turn) steer() []chat.Message {
+	if t.run.answered && t.run.pick != t.pick() {
 		return nil // the next turn is another model's
 	}
-	_ = h.logWaiting() // what the disk refuses goes on waiting
-	if t.run.answered && len(t.unread) > 0 {
-		t.task = nil
+	_ = t.logWaiting() // what the disk refuses goes on waiting
+	if t.run.answered && len(t.inbox.Unread) > 0 {
+		t.inbox.Answered()
 	}
-	return h.handOver()
+	return t.inbox.HandOver()
 }
 
-func (h *Hub) finishTurn(err error) {
-	t := &h.turn
-	var ended TurnEnded
-	if len(t.replies) > 0 {
-		ended.Reply = t.replies[0]
-	} else if err == nil {
-		err = errSilent
-	}
-	switch {
-	case err == nil:
-		h.goal.due = true
-	case errors.Is(err, errStopped):
-		h.note(&t.conversation, "Stopped by the user: %s.", t.name())
-		t.unread = slices.DeleteFunc(t.unread, func(id int) bool { return t.messages([]int{id})[0].Kind != chat.Work })
-	default:
-		h.note(&t.conversation, "No reply: %v. Send a message to try again.", err)
-		ended.Err, h.inbox.held, h.goal.due = err, true, false
-	}
-	t.enter(Idle, time.Time{})
-	t.task, t.replies, t.last = nil, nil, lastTurn{h.pick().Model, time.Now().Round(0)}
-	h.outbox.put(ended)
-}
-
-func (h *Hub) stopTurn() {
-	for _, c := range h.shells {
-		c.cancel(errStopped)
-	}
-	if h.turn.phase == Idle && h.goal.check == nil && len(h.agents) == 0 {
+// stop ends the turn, and has all that it had not read wait for the user.
+func (t *turn) stop() {
+	if !t.busy() {
 		return
 	}
-	h.goal.pause()
-	if h.turn.phase != Idle {
-		h.inbox.held = true
-		h.turn.stop()
+	t.gate.pause(inbox.User, inbox.Report)
+	t.conversation.stop()
+}
+
+func (t *turn) finished(e ending) {
+	ended := proto.TurnEnded{Tickets: e.tickets, Reason: reasonFor(e.err)}
+	if len(e.replies) > 0 {
+		ended.Reply = e.replies[len(e.replies)-1]
 	}
+	switch ended.Reason {
+	case proto.Answered:
+		t.goal.TurnAnswered()
+	case proto.Stopped:
+		noteStop(t.shared, turnName)
+	default:
+		ended.Failure = e.err.Error()
+		t.journal.Notef("", "No reply: %v. Send a message to try again.", e.err)
+		t.gate.pause(t.inbox.Sources()...)
+	}
+	t.cached.At = time.Now().Round(0)
+	t.lastTicket = e.newest
+	t.outbox.put(ended)
+}
+
+var reasons = map[model.Cause]proto.Reason{
+	model.Unavailable: proto.Unavailable,
+	model.UsageLimit:  proto.UsageLimit,
+	model.Unusable:    proto.Unusable,
+	model.Rejected:    proto.Rejected,
+	model.ContextFull: proto.ContextFull,
+	model.Stopped:     proto.Declined,
+}
+
+func reasonFor(err error) proto.Reason {
+	switch {
+	case err == nil:
+		return proto.Answered
+	case errors.Is(err, errStopped):
+		return proto.Stopped
+	case errors.Is(err, errSilent):
+		return proto.Silent
+	}
+	return reasons[model.CauseOf(err)]
 }

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"mugen/internal/chat"
-	"mugen/internal/hub"
+	"mugen/internal/hub/proto"
 	"mugen/internal/model"
 )
 
@@ -60,7 +60,7 @@ func TestAWaitingMessageGoesWithTheNextResultUnlessTakenBack(t *testing.T) {
 		})
 		r.start()
 		r.send("go", "and this", "no, not this")
-		r.do(hub.TakeBack{})
+		r.do(proto.TakeBack{})
 		if waiting := r.hub.Status().Waiting; !slices.Equal(waiting, []string{"and this"}) {
 			t.Errorf("waiting: %q", waiting)
 		}
@@ -94,9 +94,9 @@ func TestSendNowCutsACommandOrElseStopsTheTurn(t *testing.T) {
 		})
 		r.start()
 		r.send("go", "first")
-		r.do(hub.SendNow{}, hub.SendNow{}) // the second finds nothing waiting
+		r.do(proto.SendNow{}, proto.SendNow{}) // the second finds nothing waiting
 		r.send("second")
-		r.do(hub.SendNow{})
+		r.do(proto.SendNow{})
 		r.wantLog("user: go", "tool:", "echo: error: (cut)", "user: first", "unii: Half a sen",
 			"note: Stopped by the user: mugen's turn.", "user: second", "unii: Done.")
 	})
@@ -110,7 +110,7 @@ func TestAfterAStopOrARefusalMessagesWaitForTheNextTurn(t *testing.T) {
 		})
 		r.start()
 		r.send("one", "two")
-		r.do(hub.StopTurn{})
+		r.do(proto.StopTurn{})
 		log := []string{"user: one", "tool:", "echo: error: (stopped)", "note: Stopped by the user"}
 		r.wantLog(log...)
 		r.send("three", "four")
@@ -127,7 +127,7 @@ func TestPlanModeRefusesWhatChangesThingsAndKeepsTheCache(t *testing.T) {
 	withRig(t, func(r *rig) {
 		r.start()
 		r.send("hello")
-		r.do(hub.SetPlan{On: true})
+		r.do(proto.SetPlan{On: true})
 		r.restart()
 		r.script(model.Turn, func(t *talk) error {
 			t.shell("rm it")
@@ -159,7 +159,7 @@ func TestAPlansLimitIsWaitedOutUnlessStopped(t *testing.T) {
 		pass(2 * time.Minute)
 		r.wantIn(r.lastAsked(model.Turn), "<task>\n0|user: go\n", "Turn: a note from the mugen program")
 		r.send("again")
-		r.do(hub.StopTurn{})
+		r.do(proto.StopTurn{})
 		pass(24 * time.Hour)
 		r.wantLog("user: go", "note: Usage limit", "note: The usage limit should have reset", "unii: Back.",
 			"user: again", "note: Usage limit", "note: Stopped by the user")
@@ -201,7 +201,7 @@ func TestRulesAreReadForEachTurn(t *testing.T) {
 func TestTheUsersCommandStartsNoTurn(t *testing.T) {
 	withRig(t, func(r *rig) {
 		r.start()
-		r.do(hub.RunShell{Command: "ls"}, hub.RunShell{Command: "sleep 600"}, hub.StopTurn{})
+		r.do(proto.RunShell{Command: "ls"}, proto.RunShell{Command: "sleep 600"}, proto.StopTurn{})
 		r.wantLog("note: The chat begins.", "user: !ls", "echo: ls", "user: !sleep 600", "echo: error: (stopped)")
 	})
 }
@@ -210,7 +210,7 @@ func TestTextPastTheLimitsIsRefused(t *testing.T) {
 	withRig(t, func(r *rig) {
 		r.start()
 		for _, text := range []string{" \n", strings.Repeat("x", chat.MaxMessageBytes+1)} {
-			if r.hub.Do(hub.Send{Text: text}) == nil {
+			if r.try(proto.Send{Text: text}) == nil {
 				t.Errorf("%d bytes were taken", len(text))
 			}
 		}

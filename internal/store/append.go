@@ -56,7 +56,7 @@ func (s *Store) prepare(m chat.Message) (chat.Message, error) {
 		return m, fmt.Errorf("%q is not a kind of message", m.Kind)
 	}
 	for _, name := range m.Images {
-		if err := checkImageName(name); err != nil {
+		if err := CheckImageName(name); err != nil {
 			return m, err
 		}
 	}

@@ -36,7 +36,7 @@ func (s *Store) AddImage(data []byte) (name string, err error) {
 
 // Image returns a stored picture, shrunk for the model.
 func (s *Store) Image(name string) (chat.Image, error) {
-	if err := checkImageName(name); err != nil {
+	if err := CheckImageName(name); err != nil {
 		return chat.Image{}, err
 	}
 	path := s.imagePath(name)
@@ -53,7 +53,8 @@ func (s *Store) Image(name string) (chat.Image, error) {
 
 func (s *Store) imagePath(name string) string { return s.Path(layout.Images + "/" + name) }
 
-func checkImageName(name string) error {
+// CheckImageName says why a message cannot be logged with an image of that name.
+func CheckImageName(name string) error {
 	if name == "" || name[0] == '.' || strings.ContainsAny(name, "/\x00\n") || name != clean(name) {
 		return fmt.Errorf("%q is not the name of a stored image", name)
 	}

@@ -4,6 +4,7 @@ package command
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,7 +12,7 @@ import (
 	"unicode"
 
 	"mugen/internal/chat"
-	"mugen/internal/hub"
+	"mugen/internal/hub/proto"
 	"mugen/internal/search"
 	"mugen/internal/store"
 	"mugen/internal/tool"
@@ -19,7 +20,7 @@ import (
 
 // A Runner carries out input. It is safe for concurrent use.
 type Runner struct {
-	Hub              *hub.Hub
+	Hub              proto.Conn
 	Store            *store.Store
 	Index            *search.Index
 	Devices, Servers func() []tool.Link
@@ -34,7 +35,8 @@ type Runner struct {
 
 // An Outcome is what is left for the front end to do.
 type Outcome struct {
-	Text        string // to show; columns are two or more spaces apart
+	Ticket      proto.Ticket // of the command that went to the hub, if one did
+	Text        string       // to show; columns are two or more spaces apart
 	Hits        []search.Hit
 	Copy        string // for the clipboard
 	ToggleMouse bool
@@ -54,16 +56,32 @@ var habits = map[string]string{
 // Run carries out one input. After an error nothing has happened, and the front
 // end should keep the text.
 func (r *Runner) Run(ctx context.Context, line string) (Outcome, error) {
-	if command, ok := strings.CutPrefix(line, "!"); ok {
-		return Outcome{}, r.Hub.Do(hub.RunShell{Command: command})
-	}
+	return r.RunPiped(ctx, line, "")
+}
+
+// RunPiped is Run for a line that comes with piped data. The line alone decides
+// what is done, and only a message or a goal can take data along.
+func (r *Runner) RunPiped(ctx context.Context, line, piped string) (Outcome, error) {
 	if bare := strings.TrimRightFunc(line, unicode.IsSpace); bare == "/" || bare == "/?" {
-		return r.help(ctx, "commands")
+		line = "/help commands"
 	}
-	name, arg, ok := split(line)
-	if !ok {
-		return Outcome{}, r.send(line)
+	name, arg, isSlash := split(line)
+	command, isShell := strings.CutPrefix(line, "!")
+	hasData := strings.TrimSpace(piped) != ""
+	switch {
+	case !isSlash && !isShell:
+		return r.send(line, piped)
+	case hasData && name == "goal" && arg != "" && !dropsGoal(arg):
+		return r.do(proto.SetGoal{Text: arg, Piped: piped}, "")
+	case hasData:
+		return Outcome{}, errors.New("piped input can only go with a message or a goal, so nothing was done: leave it out, or add </dev/null")
+	case isShell:
+		return r.do(proto.RunShell{Command: command}, "")
 	}
+	return r.runSlash(ctx, name, arg)
+}
+
+func (r *Runner) runSlash(ctx context.Context, name, arg string) (Outcome, error) {
 	slash, known := lookUp(name)
 	switch {
 	case !known && habits[name] != "":
@@ -108,14 +126,23 @@ func lookUp(name string) (Slash, bool) {
 	return Slash{}, false
 }
 
-func (r *Runner) send(text string) error {
+// do gives the hub a command, and has the front end show a text if that works.
+func (r *Runner) do(command proto.Command, done string) (Outcome, error) {
+	receipt, err := r.Hub.Do(command)
+	if err != nil {
+		return Outcome{}, err
+	}
+	return Outcome{Ticket: receipt.Ticket, Text: done}, nil
+}
+
+func (r *Runner) send(text, piped string) (Outcome, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	err := r.Hub.Do(hub.Send{Text: text, Images: r.attached})
+	outcome, err := r.do(proto.Send{Text: text, Images: r.attached, Piped: piped}, "")
 	if err == nil {
 		r.attached = nil
 	}
-	return err
+	return outcome, err
 }
 
 // Attached returns the images that will go with the next message.
@@ -125,11 +152,14 @@ func (r *Runner) Attached() []string {
 	return slices.Clone(r.attached)
 }
 
-// TakeBack attaches again the images of a message that was taken back.
-func (r *Runner) TakeBack(m hub.Send) {
+// TakeBack withdraws the newest waiting message. It returns the text, and
+// attaches the images again.
+func (r *Runner) TakeBack() (text string, err error) {
+	receipt, err := r.Hub.Do(proto.TakeBack{})
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.attached = slices.Concat(m.Images, r.attached)
+	r.attached = slices.Concat(receipt.TakenBack.Images, r.attached)
+	return receipt.TakenBack.Text, err
 }
 
 // A Completion is a way to go on with a line.

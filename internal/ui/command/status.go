@@ -11,7 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"mugen/internal/chat"
-	"mugen/internal/hub"
+	"mugen/internal/hub/proto"
 	"mugen/internal/model"
 	"mugen/internal/model/spend"
 	"mugen/internal/store/layout"
@@ -65,7 +65,7 @@ func describe(pick chat.Pick) string {
 	return pick.Model + " · " + string(pick.Effort)
 }
 
-func chatOf(s hub.Status) string {
+func chatOf(s proto.Status) string {
 	if s.Messages == 0 {
 		return "new"
 	}
@@ -76,14 +76,14 @@ func chatOf(s hub.Status) string {
 	return text
 }
 
-func modeOf(s hub.Status) string {
+func modeOf(s proto.Status) string {
 	if s.Plan {
 		return "plan: only reads and proposes"
 	}
 	return "auto: acts without asking"
 }
 
-func goalOf(s hub.Status) string {
+func goalOf(s proto.Status) string {
 	goal := chat.Flatten(chat.Clip(s.Goal, 400))
 	if s.GoalPaused {
 		goal += " (paused until your next message)"

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"mugen/internal/chat"
-	"mugen/internal/hub"
+	"mugen/internal/hub/proto"
 )
 
 func (r *Runner) model(_ context.Context, arg string) (Outcome, error) {
@@ -20,27 +20,29 @@ func (r *Runner) model(_ context.Context, arg string) (Outcome, error) {
 	return r.setPick(pick)
 }
 
-func (r *Runner) effort(_ context.Context, arg string) (outcome Outcome, err error) {
+func (r *Runner) effort(_ context.Context, arg string) (Outcome, error) {
 	pick := r.Hub.Status().Pick
 	if arg == "" {
 		return Outcome{Text: "The effort is " + string(pick.Effort) + ". /effort takes " + strings.Join(efforts(r), ", ") + "."}, nil
 	}
-	if pick.Effort, err = chat.ParseEffort(arg); err != nil {
+	effort, err := chat.ParseEffort(arg)
+	if err != nil {
 		return Outcome{}, err
 	}
+	pick.Effort = effort
 	return r.setPick(pick)
 }
 
 func (r *Runner) setPick(pick chat.Pick) (Outcome, error) {
-	return Outcome{Text: "From the next turn on: " + describe(pick) + "."}, r.Hub.Do(hub.SetPick{Pick: pick})
+	return r.do(proto.SetPick{Pick: pick}, "From the next turn on: "+describe(pick)+".")
 }
 
 func (r *Runner) goal(_ context.Context, arg string) (Outcome, error) {
 	switch status := r.Hub.Status(); {
-	case strings.EqualFold(arg, "clear"), strings.EqualFold(arg, "off"):
-		return Outcome{}, r.Hub.Do(hub.Halt{})
+	case dropsGoal(arg):
+		return r.do(proto.Halt{}, "")
 	case arg != "":
-		return Outcome{}, r.Hub.Do(hub.SetGoal{Text: arg})
+		return r.do(proto.SetGoal{Text: arg}, "")
 	case status.Goal == "":
 		return Outcome{Text: "There is no goal. /goal TEXT sets one."}, nil
 	default:
@@ -48,12 +50,17 @@ func (r *Runner) goal(_ context.Context, arg string) (Outcome, error) {
 	}
 }
 
+func dropsGoal(arg string) bool {
+	return strings.EqualFold(arg, "clear") || strings.EqualFold(arg, "off")
+}
+
 func (r *Runner) stop(_ context.Context, arg string) (Outcome, error) {
 	if arg != "" {
-		return Outcome{}, r.Hub.Do(hub.StopAgent{Name: arg})
+		return r.do(proto.StopAgent{Name: arg}, "")
 	}
+	done := "" // the log will say what was stopped
 	if !r.Hub.Status().Busy() {
-		return Outcome{Text: "Nothing is running."}, nil
+		done = "Nothing is running."
 	}
-	return Outcome{}, r.Hub.Do(hub.StopAll{})
+	return r.do(proto.StopAll{}, done) // even so: something may be just about to start
 }

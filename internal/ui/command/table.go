@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"mugen/internal/chat"
-	"mugen/internal/hub"
+	"mugen/internal/hub/proto"
 )
 
 // A Slash is a slash command.
@@ -35,11 +35,11 @@ func Table() []Slash {
 		{Name: "usage", Help: "Show tokens and dollars by day", run: (*Runner).usage, slow: true},
 		{Name: "model", Args: "[MODEL]", Help: "Switch model, by label or id", run: (*Runner).model, choices: models},
 		{Name: "effort", Args: "[LEVEL]", Help: "Set how hard the model thinks", run: (*Runner).effort, choices: efforts},
-		{Name: "plan", Help: "Only read and propose", run: do(hub.SetPlan{On: true}, "Plan mode: mugen only reads and proposes.")},
-		{Name: "auto", Help: "Act without asking (the default)", run: do(hub.SetPlan{}, "Auto mode: mugen acts.")},
+		{Name: "plan", Help: "Only read and propose", run: do(proto.SetPlan{On: true}, "Plan mode: mugen only reads and proposes.")},
+		{Name: "auto", Help: "Act without asking (the default)", run: do(proto.SetPlan{}, "Auto mode: mugen acts.")},
 		{Name: "goal", Args: "[TEXT]", Help: "Work until a check finds the goal met", run: (*Runner).goal},
-		{Name: "halt", Help: "Drop the goal", run: do(hub.Halt{}, "")},
-		{Name: "now", Help: "Send the waiting messages now", run: do(hub.SendNow{}, "")},
+		{Name: "halt", Help: "Drop the goal", run: do(proto.Halt{}, "")},
+		{Name: "now", Help: "Send the waiting messages now", run: do(proto.SendNow{}, "")},
 		{Name: "stop", Args: "[AGENT]", Help: "Stop the turn and the agents, or one agent", run: (*Runner).stop, choices: agents},
 		{Name: "find", Args: "WORDS", Help: "Search all that was ever said", run: (*Runner).find, slow: true},
 		{Name: "remember", Args: "TEXT", Help: "Add a line to your rules", run: (*Runner).remember},
@@ -53,10 +53,8 @@ func Table() []Slash {
 }
 
 // do returns a command that only tells the hub something.
-func do(command hub.Command, done string) func(*Runner, context.Context, string) (Outcome, error) {
-	return func(r *Runner, _ context.Context, _ string) (Outcome, error) {
-		return Outcome{Text: done}, r.Hub.Do(command)
-	}
+func do(command proto.Command, done string) func(*Runner, context.Context, string) (Outcome, error) {
+	return func(r *Runner, _ context.Context, _ string) (Outcome, error) { return r.do(command, done) }
 }
 
 func just(outcome Outcome) func(*Runner, context.Context, string) (Outcome, error) {

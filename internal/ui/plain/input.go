@@ -22,8 +22,9 @@ var errTooLong = fmt.Errorf("the input is over a message's limit of %d MB: put i
 
 // An input is a line or a fenced message, or why no more can be read.
 type input struct {
-	text string
-	err  error
+	text  string
+	piped string // data that goes with the text
+	err   error
 }
 
 func (in input) blank() bool { return in.err == nil && strings.TrimSpace(in.text) == "" }
@@ -32,15 +33,21 @@ func decode(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
-func readAll(r io.Reader) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(r, chat.MaxMessageBytes+1))
-	if len(data) > chat.MaxMessageBytes {
-		return "", errTooLong
-	}
-	return string(data), err
+// readAll gives all of r as one input. Like readInputs it reads on a goroutine,
+// which is left behind if r never ends.
+func readAll(r io.Reader) <-chan input {
+	all := make(chan input, 1)
+	go func() {
+		data, err := io.ReadAll(io.LimitReader(r, chat.MaxMessageBytes+1))
+		if len(data) > chat.MaxMessageBytes {
+			data, err = nil, errTooLong
+		}
+		all <- input{text: string(data), err: err}
+	}()
+	return all
 }
 
-// readInputs reads on a goroutine, which is left behind if r never ends.
+// readInputs gives each line or fenced message of r.
 func readInputs(ctx context.Context, r io.Reader) <-chan input {
 	inputs := make(chan input)
 	go func() {
@@ -81,5 +88,5 @@ func next(lines *bufio.Scanner) (in input, ok bool) {
 	if errors.Is(err, bufio.ErrTooLong) {
 		err = errTooLong
 	}
-	return input{strings.TrimSuffix(long.String(), "\n"), err}, fenced || err != nil
+	return input{text: strings.TrimSuffix(long.String(), "\n"), err: err}, fenced || err != nil
 }

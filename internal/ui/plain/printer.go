@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"mugen/internal/chat"
-	"mugen/internal/hub"
+	"mugen/internal/hub/proto"
 	"mugen/internal/sys/safetext"
 	"mugen/internal/ui/command"
 )
@@ -19,21 +19,31 @@ type printer struct {
 	users    bool // the user's own messages too
 	streams  bool // print a reply's lines as they come
 
+	broken   error           // why out can no longer be written
 	prompted bool            // the cursor is after the prompt
 	reply    strings.Builder // as streamed so far
 	printed  int             // how much of reply
 }
 
-func (p *printer) print(text string) { p.write(p.out, text) }
+func (p *printer) print(text string) {
+	if p.broken == nil {
+		p.endPrompt()
+		_, p.broken = fmt.Fprintln(p.out, safetext.Clean(text))
+	}
+}
 
-func (p *printer) warn(text string) { p.write(p.err, "mugen: "+text) }
+func (p *printer) warn(text string) { p.say("mugen: " + text) }
 
-func (p *printer) write(w io.Writer, text string) {
+func (p *printer) say(text string) {
+	p.endPrompt()
+	fmt.Fprintln(p.err, safetext.Clean(text))
+}
+
+func (p *printer) endPrompt() {
 	if p.prompted {
 		fmt.Fprintln(p.err)
 		p.prompted = false
 	}
-	fmt.Fprintln(w, safetext.Clean(text))
 }
 
 func (p *printer) prompt() {
@@ -43,27 +53,24 @@ func (p *printer) prompt() {
 	}
 }
 
-func (p *printer) event(event hub.Event) {
+func (p *printer) event(event proto.Event) {
 	switch e := event.(type) {
-	case hub.Notice:
+	case proto.Notice:
 		p.warn(e.Text)
-	case hub.Delta:
+	case proto.Delta:
 		if p.streams && e.Agent == "" && !e.Thinking {
 			p.stream(e.Text)
 		}
-	case hub.Void:
+	case proto.Void:
 		if e.Agent == "" {
 			p.endStream()
-		}
-	case hub.Logged:
-		if p.entries {
-			p.entry(e.Agent, e.Message)
 		}
 	}
 }
 
-func (p *printer) entry(agent string, m chat.Message) {
+func (p *printer) logged(agent string, m chat.Message) {
 	switch {
+	case !p.entries:
 	case agent != "":
 		if m.Kind == chat.Tool {
 			p.print("[" + agent + "] " + m.Shown())
@@ -80,7 +87,8 @@ func (p *printer) entry(agent string, m chat.Message) {
 // stream prints the lines of a reply that a delta completes.
 func (p *printer) stream(delta string) {
 	if p.reply.Len() == 0 {
-		if delta = strings.TrimLeft(delta, " \n"); delta == "" {
+		delta = strings.TrimLeft(delta, " \n")
+		if delta == "" {
 			return
 		}
 		p.reply.WriteString(string(chat.Reply) + ": ")
@@ -102,12 +110,12 @@ func (p *printer) endStream() (printed string) {
 }
 
 // changed tells of what the full screen shows under the chat.
-func (p *printer) changed(old, now hub.Status) {
+func (p *printer) changed(old, now proto.Status) {
 	if turn := now.Turn; turn.Phase != old.Turn.Phase || !turn.Until.Equal(old.Turn.Until) {
 		switch turn.Phase {
-		case hub.Retrying:
-			p.write(p.err, fmt.Sprintf("The AI service is busy: asking again in %.0f s.", max(time.Until(turn.Until).Seconds(), 1)))
-		case hub.AwaitingSummaries:
+		case proto.Retrying:
+			p.say(fmt.Sprintf("The AI service is busy: asking again in %.0f s.", max(time.Until(turn.Until).Seconds(), 1)))
+		case proto.AwaitingSummaries:
 			p.warn("waiting a moment for the summaries to catch up")
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"mugen/internal/chat"
-	"mugen/internal/hub"
+	"mugen/internal/hub/proto"
 	"mugen/internal/ui/keys"
 	"mugen/internal/ui/screen/styled"
 	"mugen/internal/ui/screen/terminal"
@@ -63,16 +63,16 @@ func (s *screen) converse(ctx context.Context, action keys.Action) bool {
 		s.submit(ctx)
 	case action == keys.SendNow:
 		// A message that finds mugen idle starts its turn, and needs no hurrying.
-		hurry := s.Hub.Status().Turn.Phase != hub.Idle || s.input.Empty()
+		hurry := s.Hub.Status().Turn.Phase != proto.Idle || s.input.Empty()
 		if s.submit(ctx) && hurry {
-			s.do(hub.SendNow{})
+			s.do(proto.SendNow{})
 		}
 	case action == keys.Stop:
-		s.do(hub.StopTurn{})
+		s.do(proto.StopTurn{})
 	case action == keys.SwitchMode:
-		s.do(hub.SetPlan{On: !s.Hub.Status().Plan})
+		s.do(proto.SetPlan{On: !s.Hub.Status().Plan})
 	case action == keys.Up && s.input.Empty() && len(s.Hub.Status().Waiting) > 0:
-		s.do(hub.TakeBack{})
+		s.takeBack()
 	default:
 		return false
 	}
@@ -80,10 +80,20 @@ func (s *screen) converse(ctx context.Context, action keys.Action) bool {
 }
 
 // do shows a refusal in the rule: it answers a key, and is no part of the chat.
-func (s *screen) do(c hub.Command) {
-	if err := s.Hub.Do(c); err != nil {
+func (s *screen) do(c proto.Command) {
+	if _, err := s.Hub.Do(c); err != nil {
 		s.say(err.Error())
 	}
+}
+
+func (s *screen) takeBack() {
+	text, err := s.Runner.TakeBack()
+	if err != nil {
+		s.say(err.Error())
+		return
+	}
+	s.input.restore(text)
+	s.draft.save(s.input.Text())
 }
 
 // browse carries out the actions that change what the chat shows.

@@ -14,7 +14,7 @@ import (
 
 	uv "github.com/charmbracelet/ultraviolet"
 
-	"mugen/internal/hub"
+	"mugen/internal/hub/proto"
 	"mugen/internal/store"
 	"mugen/internal/ui/command"
 	"mugen/internal/ui/screen/status"
@@ -25,7 +25,7 @@ import (
 
 // Config is what the screen is a face of.
 type Config struct {
-	Hub     *hub.Hub
+	Hub     proto.Conn
 	Runner  *command.Runner
 	Store   *store.Store
 	Dir     string // where mugen was started
@@ -44,7 +44,7 @@ type screen struct {
 	term  *terminal.Terminal
 	tmux  *tmux.Window
 
-	status hub.Status
+	status proto.Status
 	tabs   *tabs
 	input  *input
 	draft  *draft
@@ -183,21 +183,18 @@ func (s *screen) handle(ctx context.Context, event terminal.Event) {
 	}
 }
 
-func (s *screen) handleEvent(event hub.Event) {
+func (s *screen) handleEvent(event proto.Event) {
 	s.tabs.apply(event)
 	switch event := event.(type) {
-	case hub.Status:
+	case proto.Status:
 		signedIn := event.Account != s.status.Account
-		if s.status = event; signedIn {
+		s.status = event
+		if signedIn {
 			s.introduce()
 		}
 		s.tmux.SetBusy(event.Busy())
-	case hub.TakenBack:
-		s.Runner.TakeBack(event.Message)
-		s.input.restore(event.Message.Text)
-		s.draft.save(s.input.Text())
-	case hub.TurnEnded:
-		if event.Reply != "" || event.Err != nil {
+	case proto.TurnEnded:
+		if event.Reply != "" || event.Reason.Failed() {
 			s.tmux.Alert()
 		}
 	}
@@ -238,8 +235,9 @@ func (f *frames) request(pause time.Duration) {
 }
 
 // drawn notes a frame that showed everything.
-func (f *frames) drawn(now time.Time, s hub.Status) {
-	if f.last, f.due = now, nil; status.Animated(s) {
+func (f *frames) drawn(now time.Time, s proto.Status) {
+	f.last, f.due = now, nil
+	if status.Animated(s) {
 		f.request(status.Tick)
 	}
 }

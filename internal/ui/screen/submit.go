@@ -83,7 +83,8 @@ func (s *screen) show(outcome command.Outcome, err error) {
 func (s *screen) fail(err error) { s.toEnd().Error(err.Error()) }
 
 func (s *screen) toggleMouse() {
-	if s.term.SetMouse(!s.term.Mouse()); s.term.Mouse() {
+	s.term.SetMouse(!s.term.Mouse())
+	if s.term.Mouse() {
 		s.say("The mouse is mugen's again")
 	} else {
 		s.say("The terminal has the mouse until /mouse")

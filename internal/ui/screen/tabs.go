@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"mugen/internal/chat"
-	"mugen/internal/hub"
+	"mugen/internal/hub/proto"
 	"mugen/internal/store"
 	"mugen/internal/ui/screen/styled"
 	"mugen/internal/ui/screen/transcript"
@@ -44,14 +44,15 @@ func (t *tabs) find(agent string) int {
 	return len(t.all) - 1
 }
 
-func (t *tabs) apply(event hub.Event) {
+func (t *tabs) apply(event proto.Event) {
 	switch event := event.(type) {
-	case hub.Logged:
+	case proto.Logged:
 		i := t.find(event.Agent)
-		if t.all[i].mark = " ■"; event.Message.Kind == chat.Reply {
+		t.all[i].mark = " ■"
+		if event.Message.Kind == chat.Reply {
 			t.all[i].mark = " ✓"
 		}
-	case hub.Status:
+	case proto.Status:
 		for _, tab := range t.all {
 			tab.working = false
 		}

@@ -11,7 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"mugen/internal/chat"
-	"mugen/internal/hub"
+	"mugen/internal/hub/proto"
 	"mugen/internal/ui/screen/styled"
 )
 
@@ -23,9 +23,9 @@ const agentRows = 3
 
 // Animated reports whether the lines change with time. The wait for a plan's
 // limit can last for days, so it stands still.
-func Animated(s hub.Status) bool {
-	moves := func(a hub.Activity) bool {
-		return a.Phase != hub.Idle && a.Phase != hub.AwaitingLimit && (a.Phase != hub.Queued || a.Agent == "")
+func Animated(s proto.Status) bool {
+	moves := func(a proto.Activity) bool {
+		return a.Phase != proto.Idle && a.Phase != proto.AwaitingLimit && (a.Phase != proto.Queued || a.Agent == "")
 	}
 	return moves(s.Turn) || len(s.Shells) > 0 || slices.ContainsFunc(s.Agents, moves)
 }
@@ -42,22 +42,22 @@ func (p Panel) turn() []styled.Line {
 		return []styled.Line{p.spinner().Add(what, t.Plain).Append(p.work(turn))}
 	}
 	switch turn.Phase {
-	case hub.Idle:
+	case proto.Idle:
 		return nil
-	case hub.Retrying:
+	case proto.Retrying:
 		return p.wrap(p.spinner().Add(fmt.Sprintf("The AI service is busy: asking again in %d s.", p.secondsLeft(turn)), t.Warning))
-	case hub.AwaitingLimit:
+	case proto.AwaitingLimit:
 		return p.wrap(styled.Text("◷ Plan limit reached: mugen carries on at "+p.clock(turn.Until), t.Warning).Add(" · C-g cancels", t.Dim))
-	case hub.AwaitingSummaries:
+	case proto.AwaitingSummaries:
 		return doing("mugen waits for " + english.Plural(p.Unsummarized, "summary", "summaries"))
-	case hub.CheckingGoal:
+	case proto.CheckingGoal:
 		return doing("mugen checks the goal")
 	}
 	return doing("mugen works")
 }
 
 // work says for how long an activity has gone on, and which call has run longest.
-func (p Panel) work(a hub.Activity) styled.Line {
+func (p Panel) work(a proto.Activity) styled.Line {
 	line := styled.Text(" · "+p.since(a.Since), p.Theme.Dim)
 	if len(a.Calls) == 0 {
 		return line
@@ -91,11 +91,11 @@ func (p Panel) agents() (lines []styled.Line) {
 	for _, a := range p.Agents {
 		line := styled.Text("◆ "+a.Agent, t.Agent)
 		switch a.Phase {
-		case hub.Queued:
+		case proto.Queued:
 			line = line.Add(" waits for a place", t.Dim)
-		case hub.Retrying:
+		case proto.Retrying:
 			line = line.Add(fmt.Sprintf(" asks again in %d s", p.secondsLeft(a)), t.Warning)
-		case hub.AwaitingLimit:
+		case proto.AwaitingLimit:
 			line = line.Add(" carries on at "+p.clock(a.Until), t.Warning)
 		default:
 			line = line.Add(" works", t.Plain).Append(p.work(a))
@@ -109,7 +109,7 @@ func (p Panel) agents() (lines []styled.Line) {
 func (p Panel) crowd() styled.Line {
 	queued := 0
 	for _, a := range p.Agents {
-		if a.Phase == hub.Queued {
+		if a.Phase == proto.Queued {
 			queued++
 		}
 	}
@@ -120,7 +120,7 @@ func (p Panel) crowd() styled.Line {
 	return line.Add(" · "+p.since(p.Agents[0].Since), p.Theme.Dim)
 }
 
-func (p Panel) secondsLeft(a hub.Activity) int {
+func (p Panel) secondsLeft(a proto.Activity) int {
 	return max(int(math.Ceil(a.Until.Sub(p.Now).Seconds())), 0)
 }
 

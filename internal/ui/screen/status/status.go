@@ -12,7 +12,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"mugen/internal/chat"
-	"mugen/internal/hub"
+	"mugen/internal/hub/proto"
 	"mugen/internal/ui/screen/styled"
 )
 
@@ -21,7 +21,7 @@ const lowContext = 10
 
 // A Panel is all that the lines are made from.
 type Panel struct {
-	hub.Status
+	proto.Status
 	Theme    *styled.Theme
 	Width    int
 	Now      time.Time

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"mugen/internal/chat"
-	"mugen/internal/hub"
+	"mugen/internal/hub/proto"
 	"mugen/internal/ui/screen/status"
 	"mugen/internal/ui/screen/styled"
 )
@@ -15,7 +15,7 @@ var now = time.Date(2026, 10, 21, 12, 25, 0, 400e6, time.UTC)
 
 func ago(seconds time.Duration) time.Time { return now.Add(-seconds * time.Second) }
 
-func show(s hub.Status, width, height int) string {
+func show(s proto.Status, width, height int) string {
 	s.Pick, s.ContextLeft = chat.Pick{Model: "opus-5.5", Effort: "medium"}, 87
 	var rows []string
 	for _, line := range (status.Panel{Status: s, Theme: styled.NewTheme(false), Width: width, Now: now, Dir: "~/src/site"}).Lines(height) {
@@ -24,8 +24,8 @@ func show(s hub.Status, width, height int) string {
 	return strings.Join(rows, "\n")
 }
 
-var working = hub.Status{
-	Turn: hub.Activity{Phase: hub.Working, Since: ago(72), Calls: []hub.Running{
+var working = proto.Status{
+	Turn: proto.Activity{Phase: proto.Working, Since: ago(72), Calls: []proto.Running{
 		{Call: chat.Message{Text: `shell {"command":"make\nall\u001b]0;x\u0007"}`}, Since: ago(9)},
 	}},
 	Waiting: []string{"and run the tests after"},
@@ -49,16 +49,16 @@ func TestAWorkingTurn(t *testing.T) {
 }
 
 func TestEachStateIsNamed(t *testing.T) {
-	agent := hub.Activity{Agent: "Ada", Phase: hub.Working, Since: ago(3700)}
-	for want, s := range map[string]hub.Status{
-		"The AI service is busy: asking again in 4 s.": {Turn: hub.Activity{Phase: hub.Retrying, Until: ago(-4)}},
-		"carries on at 13:25 · C-g cancels":            {Turn: hub.Activity{Phase: hub.AwaitingLimit, Until: ago(-3600)}},
-		"carries on at 12:25 on Thu 22 Oct":            {Turn: hub.Activity{Phase: hub.AwaitingLimit, Until: ago(-86400)}},
-		"waits for 7 summaries · 2s":                   {Turn: hub.Activity{Phase: hub.AwaitingSummaries, Since: ago(2)}, Unsummarized: 7},
-		"checks the goal":                              {Turn: hub.Activity{Phase: hub.CheckingGoal, Since: now}},
-		"your command runs · 5s  sleep 9":              {Shells: []hub.Running{{Call: chat.Message{Text: "!sleep 9"}, Since: ago(5)}}},
-		"◆ Ada works · 1h 01m":                         {Agents: []hub.Activity{agent}},
-		"◆ 3 agents at work · 1 queued":                {Agents: []hub.Activity{agent, agent, agent, {Agent: "Bo", Phase: hub.Queued}}},
+	agent := proto.Activity{Agent: "Ada", Phase: proto.Working, Since: ago(3700)}
+	for want, s := range map[string]proto.Status{
+		"The AI service is busy: asking again in 4 s.": {Turn: proto.Activity{Phase: proto.Retrying, Until: ago(-4)}},
+		"carries on at 13:25 · C-g cancels":            {Turn: proto.Activity{Phase: proto.AwaitingLimit, Until: ago(-3600)}},
+		"carries on at 12:25 on Thu 22 Oct":            {Turn: proto.Activity{Phase: proto.AwaitingLimit, Until: ago(-86400)}},
+		"waits for 7 summaries · 2s":                   {Turn: proto.Activity{Phase: proto.AwaitingSummaries, Since: ago(2)}, Unsummarized: 7},
+		"checks the goal":                              {Turn: proto.Activity{Phase: proto.CheckingGoal, Since: now}},
+		"your command runs · 5s  sleep 9":              {Shells: []proto.Running{{Call: chat.Message{Text: "!sleep 9"}, Since: ago(5)}}},
+		"◆ Ada works · 1h 01m":                         {Agents: []proto.Activity{agent}},
+		"◆ 3 agents at work · 1 queued":                {Agents: []proto.Activity{agent, agent, agent, {Agent: "Bo", Phase: proto.Queued}}},
 		"goal, paused: ship it":                        {Goal: "ship\nit", GoalPaused: true},
 		"Cannot write the log: disk full":              {DiskFault: "disk full"},
 		"Summaries are delayed: busy":                  {SummaryFault: "busy"},
@@ -72,7 +72,7 @@ func TestEachStateIsNamed(t *testing.T) {
 }
 
 func TestOnlyWorkIsAnimated(t *testing.T) {
-	limited := hub.Status{Turn: hub.Activity{Phase: hub.AwaitingLimit}, Goal: "x", ImportLeft: 1}
+	limited := proto.Status{Turn: proto.Activity{Phase: proto.AwaitingLimit}, Goal: "x", ImportLeft: 1}
 	if status.Animated(limited) || !status.Animated(working) {
 		t.Error("a wait for the limit must stand still, and work must not")
 	}

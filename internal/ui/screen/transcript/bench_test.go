@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"mugen/internal/chat"
-	"mugen/internal/hub"
+	"mugen/internal/hub/proto"
 	"mugen/internal/testkit"
 )
 
@@ -22,9 +22,9 @@ func TestAFrameCostsNoMoreLateInAStream(t *testing.T) {
 	for _, s := range streams[1:3] {
 		cost := func(lines int) float64 {
 			r := newRig(t, 120, 40)
-			r.Apply(hub.Delta{Text: s.start + numbered(s.line, lines)})
+			r.Apply(proto.Delta{Text: s.start + numbered(s.line, lines)})
 			return testing.AllocsPerRun(200, func() {
-				r.Apply(hub.Delta{Text: fmt.Sprintf(s.line, 0)})
+				r.Apply(proto.Delta{Text: fmt.Sprintf(s.line, 0)})
 				r.draw()
 			})
 		}
@@ -40,10 +40,10 @@ func BenchmarkStream(b *testing.B) {
 		for _, lines := range []int{100, 12_000} {
 			b.Run(fmt.Sprint(s.name, "/", lines), func(b *testing.B) {
 				r := newRig(b, 120, 40)
-				r.Apply(hub.Delta{Text: s.start + numbered(s.line, lines)})
+				r.Apply(proto.Delta{Text: s.start + numbered(s.line, lines)})
 				r.draw()
 				for b.Loop() {
-					r.Apply(hub.Delta{Text: fmt.Sprintf(s.line, 0)})
+					r.Apply(proto.Delta{Text: fmt.Sprintf(s.line, 0)})
 					r.draw()
 				}
 			})

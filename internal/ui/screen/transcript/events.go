@@ -5,37 +5,54 @@ import (
 	"slices"
 
 	"mugen/internal/chat"
-	"mugen/internal/hub"
+	"mugen/internal/hub/proto"
 	"mugen/internal/ui/screen/block"
 )
 
 // Apply takes any event, and ignores those that are not this log's business.
 // The chat's transcript also follows the calls of agents.
-func (t *Transcript) Apply(e hub.Event) {
+func (t *Transcript) Apply(e proto.Event) {
 	switch e := e.(type) {
-	case hub.Logged:
+	case proto.Logged:
 		t.logged(e.Agent, e.Message)
-	case hub.Shown:
+	case proto.Shown:
 		t.shown(e.Agent, e.Aside)
-	case hub.Delta:
+	case proto.Delta:
 		if e.Agent == t.list.agent {
 			t.write(e.Text, e.Thinking)
 		}
-	case hub.Void:
+	case proto.Void:
 		if e.Agent == t.list.agent {
-			t.endDraft(thinking, thinking)
-			t.endDraft(replying, replying)
+			t.dropDrafts()
 		}
-	case hub.Output:
+	case proto.Output:
 		t.output(callRef{e.Agent, e.Call}, e.Tail)
-	case hub.Notice:
+	case proto.Notice:
 		if t.list.agent == "" {
 			t.add(&entry{block: block.Message(chat.Message{Kind: chat.Note, Text: e.Text})})
 		}
-	case hub.Status:
+	case proto.Missed:
+		t.catchUp()
+	case proto.Status:
 		t.status(e)
 	}
 	t.sweep()
+}
+
+func (t *Transcript) dropDrafts() {
+	t.endDraft(thinking, thinking)
+	t.endDraft(replying, replying)
+}
+
+// catchUp forgets all that missed events may have outdated, to read it anew.
+func (t *Transcript) catchUp() {
+	t.dropDrafts()
+	l := t.list
+	l.own = newRecord(l.store, l.agent, &l.weight)
+	clear(l.others)
+	clear(l.keys)
+	clear(l.entries)
+	t.touch()
 }
 
 // concerns reports whether an agent's calls show here.
@@ -92,9 +109,9 @@ func (t *Transcript) output(call callRef, tail string) {
 	}
 }
 
-func (t *Transcript) status(s hub.Status) {
+func (t *Transcript) status(s proto.Status) {
 	running := map[callRef]string{}
-	for _, activity := range slices.Concat(s.Agents, []hub.Activity{{Calls: s.Turn.Calls}, {Calls: s.Shells}}) {
+	for _, activity := range slices.Concat(s.Agents, []proto.Activity{{Calls: s.Turn.Calls}, {Calls: s.Shells}}) {
 		for _, c := range activity.Calls {
 			if ref := (callRef{activity.Agent, c.Call.ID}); t.concerns(ref.agent) {
 				running[ref] = t.list.running[ref]

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"mugen/internal/chat"
-	"mugen/internal/hub"
+	"mugen/internal/hub/proto"
 	"mugen/internal/search"
 )
 
@@ -32,7 +32,7 @@ func playTour(r *rig) {
 	}
 	stream := func(text string, thinking bool) {
 		for _, c := range text {
-			r.Apply(hub.Delta{Text: string(c), Thinking: thinking})
+			r.Apply(proto.Delta{Text: string(c), Thinking: thinking})
 		}
 		r.draw()
 	}
@@ -73,8 +73,8 @@ func playUnlogged(r *rig) {
 	r.Info("Keys\n  Alt-Enter, Shift-Enter, C-j  make a new line without sending\n  C-g                          stop")
 	r.Error("Unknown command /mdoel: see /help.")
 	call := r.log(chat.Tool, `shell {"command":"nix build"}`)
-	r.Apply(hub.Status{Turn: hub.Activity{Calls: []hub.Running{{Call: call}}}})
-	r.Apply(hub.Output{Call: call.ID, Tail: "building…\n"})
+	r.Apply(proto.Status{Turn: proto.Activity{Calls: []proto.Running{{Call: call}}}})
+	r.Apply(proto.Output{Call: call.ID, Tail: "building…\n"})
 }
 
 func golden(r *rig, name string) {

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"mugen/internal/chat"
-	"mugen/internal/hub"
+	"mugen/internal/hub/proto"
 )
 
 // happen makes something happen in the chat.
@@ -24,9 +24,9 @@ func happen(r *rig, random *rand.Rand, calls *[]chat.Message) {
 			*calls = append((*calls)[:i], (*calls)[i+1:]...)
 		}
 	case 3:
-		r.Apply(hub.Delta{Text: text, Thinking: random.IntN(2) == 0})
+		r.Apply(proto.Delta{Text: text, Thinking: random.IntN(2) == 0})
 	case 4:
-		r.Apply(hub.Void{})
+		r.Apply(proto.Void{})
 	case 5:
 		r.show(chat.Aside{Kind: chat.Thought, Text: fmt.Sprint(random.Int(), text)})
 	case 6:
@@ -66,7 +66,7 @@ func TestAnyOrderOfThings(t *testing.T) {
 		if seed%2 == 1 {
 			continue
 		}
-		r.Apply(hub.Void{})
+		r.Apply(proto.Void{})
 		r.resize(40, 400)
 		r.End()
 		r.FoldAll()

@@ -10,7 +10,7 @@ import (
 	uv "github.com/charmbracelet/ultraviolet"
 
 	"mugen/internal/chat"
-	"mugen/internal/hub"
+	"mugen/internal/hub/proto"
 	"mugen/internal/store"
 	"mugen/internal/ui/screen/styled"
 	"mugen/internal/ui/screen/transcript"
@@ -48,12 +48,12 @@ func (r *rig) reopen(agent string) { r.Transcript = transcript.New(r.store, agen
 
 func (r *rig) resize(width, height int) { r.cells = uv.NewScreenBuffer(width, height) }
 
-func (r *rig) write(agent string, m chat.Message) hub.Logged {
+func (r *rig) write(agent string, m chat.Message) proto.Logged {
 	m, err := r.store.Log(agent).Append(m)
 	if err != nil {
 		r.tb.Fatal(err)
 	}
-	return hub.Logged{Agent: agent, Message: m}
+	return proto.Logged{Agent: agent, Message: m}
 }
 
 func (r *rig) logAs(agent string, m chat.Message) chat.Message {
@@ -70,13 +70,13 @@ func (r *rig) answer(call chat.Message, text string) chat.Message {
 	return r.logAs("", chat.Message{Kind: chat.Echo, Of: call.ID, Text: text})
 }
 
-func (r *rig) show(a chat.Aside) hub.Shown {
+func (r *rig) show(a chat.Aside) proto.Shown {
 	a, err := r.store.Log("").AddAside(a)
 	if err != nil {
 		r.tb.Fatal(err)
 	}
-	r.Apply(hub.Shown{Aside: a})
-	return hub.Shown{Aside: a}
+	r.Apply(proto.Shown{Aside: a})
+	return proto.Shown{Aside: a}
 }
 
 // agentCalls has an agent make a call, which the chat shows.

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"mugen/internal/chat"
-	"mugen/internal/hub"
+	"mugen/internal/hub/proto"
 )
 
 // TestScrollingIsAWindowOnTheWhole compares a small screen, moved at random,
@@ -102,7 +102,7 @@ func TestNothingMovesWhatIsBeingRead(t *testing.T) {
 	r.draw()
 	r.Scroll(-4)
 	reading := r.text()
-	r.Apply(hub.Output{Call: call.ID, Tail: "a\nb\nc"})
+	r.Apply(proto.Output{Call: call.ID, Tail: "a\nb\nc"})
 	r.wantText(reading)
 	r.answer(call, numbered("%d\n", 50))
 	r.fill(30)
@@ -110,10 +110,10 @@ func TestNothingMovesWhatIsBeingRead(t *testing.T) {
 
 	reply := numbered("line %d\n", 1000)
 	r.End()
-	r.Apply(hub.Delta{Text: reply[:4000]})
+	r.Apply(proto.Delta{Text: reply[:4000]})
 	r.Scroll(-100)
 	reading = r.text()
-	r.Apply(hub.Delta{Text: reply[4000:]})
+	r.Apply(proto.Delta{Text: reply[4000:]})
 	r.wantText(reading)
 	r.log(chat.Reply, reply)
 	r.wantText(reading)

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"mugen/internal/chat"
-	"mugen/internal/hub"
+	"mugen/internal/hub/proto"
 	"mugen/internal/search"
 )
 
@@ -62,9 +62,9 @@ func TestImportedMessagesAreMarked(t *testing.T) {
 
 func TestEventsForWhatWasLoadedAreNotDoubled(t *testing.T) {
 	r := newRig(t, 20, 10)
-	events := []hub.Event{
-		hub.Delta{Text: "hm", Thinking: true}, r.show(chat.Aside{Kind: chat.Thought, Text: "hm"}),
-		hub.Delta{Text: "yes"}, r.write("", chat.Message{Kind: chat.Reply, Text: "yes"}),
+	events := []proto.Event{
+		proto.Delta{Text: "hm", Thinking: true}, r.show(chat.Aside{Kind: chat.Thought, Text: "hm"}),
+		proto.Delta{Text: "yes"}, r.write("", chat.Message{Kind: chat.Reply, Text: "yes"}),
 		r.show(chat.Aside{Kind: chat.Thought, Text: "and"}),
 	}
 	r.reopen("")
@@ -77,13 +77,13 @@ func TestEventsForWhatWasLoadedAreNotDoubled(t *testing.T) {
 
 func TestDrafts(t *testing.T) {
 	r := newRig(t, 20, 10)
-	r.Apply(hub.Delta{Text: "false start"})
+	r.Apply(proto.Delta{Text: "false start"})
 	r.wantText("● false start")
-	r.Apply(hub.Void{})
+	r.Apply(proto.Void{})
 	r.wantText("")
-	r.Apply(hub.Delta{Text: "\n\nagain\n\n"})
-	r.Apply(hub.Notice{Text: "meanwhile"})
-	r.Apply(hub.Delta{Text: "more"})
+	r.Apply(proto.Delta{Text: "\n\nagain\n\n"})
+	r.Apply(proto.Notice{Text: "meanwhile"})
+	r.Apply(proto.Delta{Text: "more"})
 	const want = "● again\n\n  more\n\n※ meanwhile"
 	r.wantText(want)
 	r.log(chat.Reply, "again\n\nmore")
@@ -94,10 +94,10 @@ func TestDrafts(t *testing.T) {
 func TestAnAgentsCall(t *testing.T) {
 	r := newRig(t, 50, 10)
 	call := r.agentCalls("Ann", `shell {"command":"ls"}`)
-	r.Apply(hub.Status{Agents: []hub.Activity{{Agent: "Ann", Calls: []hub.Running{{Call: call}}}}})
+	r.Apply(proto.Status{Agents: []proto.Activity{{Agent: "Ann", Calls: []proto.Running{{Call: call}}}}})
 	r.wantText("▸ [Ann] shell  ls                         running…")
-	r.Apply(hub.Output{Agent: "Ann", Call: call.ID, Tail: "a\n"})
-	r.Apply(hub.Delta{Agent: "Ann", Text: "unseen"})
+	r.Apply(proto.Output{Agent: "Ann", Call: call.ID, Tail: "a\n"})
+	r.Apply(proto.Delta{Agent: "Ann", Text: "unseen"})
 	if r.Dirty() {
 		t.Error("what does not show made the transcript dirty")
 	}
@@ -127,7 +127,7 @@ func TestDirty(t *testing.T) {
 			t.Errorf("change %d left it clean", i)
 		}
 		r.draw()
-		if r.Apply(hub.Status{Messages: i}); r.Dirty() {
+		if r.Apply(proto.Status{Messages: i}); r.Dirty() {
 			t.Errorf("dirty after drawing change %d", i)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"mugen/internal/chat"
 	"mugen/internal/hub"
+	"mugen/internal/hub/proto"
 	"mugen/internal/model"
 	"mugen/internal/store"
 )
@@ -102,10 +103,10 @@ func TestATurnWaitsForSlowSummariesOnlyPastTheLimitAndNotForLong(t *testing.T) {
 		r.always(model.Summary, func(t *talk) error { return sleep(t.ctx, 3600) })
 		r.start()
 		sent := 0
-		for ; r.hub.Status().Turn.Phase == hub.Idle; sent++ {
+		for ; r.hub.Status().Turn.Phase == proto.Idle; sent++ {
 			r.send(long("slow", 5000))
 		}
-		if phase := r.hub.Status().Turn.Phase; phase != hub.AwaitingSummaries || sent < 15 || sent > 18 {
+		if phase := r.hub.Status().Turn.Phase; phase != proto.AwaitingSummaries || sent < 15 || sent > 18 {
 			t.Fatalf("phase %v after %d messages", phase, sent)
 		}
 		if pass(10 * time.Second); len(r.asked(model.Turn)) != sent {
@@ -114,13 +115,13 @@ func TestATurnWaitsForSlowSummariesOnlyPastTheLimitAndNotForLong(t *testing.T) {
 	})
 }
 
-func TestAnErrandThatWaitsForSummariesHasThemWritten(t *testing.T) {
+func TestAOneOffThatWaitsForSummariesHasThemWritten(t *testing.T) {
 	withRig(t, func(r *rig) {
 		r.always(model.Summary, func(t *talk) error { return sleep(t.ctx, 3600) })
 		r.start()
 		r.send(long("backlog", 1_000_000))
 		r.stop()
-		r.attendance = hub.Errand
+		r.attendance = hub.OneOff
 		r.always(model.Summary, says("gist"))
 		r.start()
 		r.send("and now?")

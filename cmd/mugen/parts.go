@@ -3,12 +3,14 @@ package main
 import (
 	"cmp"
 	"context"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"mugen/internal/hub"
+	"mugen/internal/hub/proto"
 	"mugen/internal/model"
 	"mugen/internal/model/api"
 	"mugen/internal/model/claudecode"
@@ -32,8 +34,8 @@ const (
 	apiJobs    = 48
 )
 
-// A house is every part of an open chat, wired together.
-type house struct {
+// parts are all the parts of an open chat, wired together.
+type parts struct {
 	store    *store.Store
 	groups   *proc.Groups
 	index    *search.Index
@@ -41,38 +43,41 @@ type house struct {
 	servers  *mcplink.Servers
 	backend  model.Backend
 	hub      *hub.Hub
-	runner   *command.Runner
 	startDir string
 }
 
-func openHouse(s *settings, attendance hub.Attendance) (h *house, err error) {
-	h = new(house)
-	if h.startDir, err = os.Getwd(); err != nil {
+func openParts(s *settings, attendance hub.Attendance) (p *parts, err error) {
+	p = new(parts)
+	if p.startDir, err = os.Getwd(); err != nil {
 		return nil, err
 	}
-	if h.store, err = s.openStore(); err != nil {
+	if p.store, err = s.openStore(); err != nil {
 		return nil, err
 	}
-	h.groups = proc.NewGroups(filepath.Join(s.dir, layout.Run))
-	h.index = lookup.NewIndex(h.store)
-	local := computer.New(s.computerConfig(h.groups))
-	h.fleet = device.Open(s.deviceConfig(h.groups), local.Tools())
-	h.servers = mcplink.Open(s.dir, h.groups)
-	backend, jobs := newBackend(s, h.groups)
-	h.backend = model.Stagger(model.KeepRemarks(spend.Meter(backend, h.store.Path(layout.Usage))))
+	p.groups = proc.NewGroups(filepath.Join(s.dir, layout.Run))
+	p.index = lookup.NewIndex(p.store)
+	local := computer.New(s.computerConfig(p.groups))
+	p.fleet = device.Open(s.deviceConfig(p.groups), local.Tools())
+	p.servers = mcplink.Open(s.dir, p.groups)
+	backend, jobs := newBackend(s, p.groups)
+	p.backend = model.Stagger(model.KeepRemarks(spend.Meter(backend, p.store.Path(layout.Usage))))
 
-	lookups := lookup.Tools(h.store, h.index)
-	h.hub = hub.New(hub.Config{
-		Store: h.store, Backend: h.backend, Index: h.index, Shell: local.Shell, Devices: h.openDevices,
-		Tools: func() []tool.Tool { return slices.Concat(lookups, h.fleet.Tools(), h.servers.Tools()) },
+	lookups := lookup.Tools(p.store, p.index)
+	p.hub = hub.New(hub.Config{
+		Store: p.store, Backend: p.backend, Index: p.index, Shell: local.Shell, Devices: p.openDevices,
+		Tools: func() []tool.Tool { return slices.Concat(lookups, p.fleet.Tools(), p.servers.Tools()) },
 		Pick:  s.pick, Compactor: s.compactor, Jobs: cmp.Or(s.jobs, jobs), WebSearch: s.webSearch != "",
-		RulesPath: s.rules, WorkDir: s.work, StartDir: h.startDir, Attendance: attendance,
+		RulesPath: s.rules, WorkDir: s.work, StartDir: p.startDir, Attendance: attendance,
 	})
-	h.runner = &command.Runner{
-		Hub: h.hub, Store: h.store, Index: h.index, Devices: h.fleet.Links, Servers: h.servers.Links,
-		Compactor: s.compactor, RulesPath: s.rules, WorkDir: s.work, StartDir: h.startDir,
+	return p, nil
+}
+
+// runner returns what carries out the input of one front end.
+func (p *parts) runner(s *settings, conn proto.Conn) *command.Runner {
+	return &command.Runner{
+		Hub: conn, Store: p.store, Index: p.index, Devices: p.fleet.Links, Servers: p.servers.Links,
+		Compactor: s.compactor, RulesPath: s.rules, WorkDir: s.work, StartDir: p.startDir,
 	}
-	return h, nil
 }
 
 // openStore takes the chat, and shows progress if its indexes have to be built.
@@ -98,8 +103,8 @@ func newBackend(s *settings, groups *proc.Groups) (backend model.Backend, jobs i
 	}), claudeJobs
 }
 
-func (h *house) openDevices() (names []string) {
-	for _, link := range h.fleet.Links() {
+func (p *parts) openDevices() (names []string) {
+	for _, link := range p.fleet.Links() {
 		if link.Up {
 			names = append(names, link.Name)
 		}
@@ -107,20 +112,26 @@ func (h *house) openDevices() (names []string) {
 	return names
 }
 
-func (h *house) awaitLinks(ctx context.Context, most time.Duration) {
+// awaitLinks gives devices and MCP servers time to connect, and says which have failed.
+func (p *parts) awaitLinks(ctx context.Context, most time.Duration, warnings io.Writer) {
 	ctx, cancel := context.WithTimeout(ctx, most)
 	defer cancel()
-	h.fleet.AwaitFirstDial(ctx)
-	h.servers.AwaitFirstDial(ctx)
+	p.fleet.AwaitFirstDial(ctx)
+	p.servers.AwaitFirstDial(ctx)
+	for _, link := range slices.Concat(p.fleet.Links(), p.servers.Links()) {
+		if link.Failed {
+			warn(warnings, "going on without "+link.Name+": "+link.State)
+		}
+	}
 }
 
 // close ends every child process, and then gives up the chat. All that matters
 // is on disk by now, so there is nothing to report.
-func (h *house) close() {
-	_ = h.backend.Close()
-	h.servers.Close()
-	h.fleet.Close()
-	h.groups.Close()
-	_ = h.index.Close()
-	_ = h.store.Close()
+func (p *parts) close() {
+	_ = p.backend.Close()
+	p.servers.Close()
+	p.fleet.Close()
+	p.groups.Close()
+	_ = p.index.Close()
+	_ = p.store.Close()
 }

@@ -1,0 +1,193 @@
+package hub
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"mugen/internal/chat"
+	"mugen/internal/hub/inbox"
+	"mugen/internal/memory"
+	"mugen/internal/model"
+	"mugen/internal/prompt"
+	"mugen/internal/store"
+	"mugen/internal/store/layout"
+	"mugen/internal/summary"
+)
+
+// files keeps the hub's state on the disk: in view.json what the chat format has
+// a key for, and in state.json the rest.
+type files struct {
+	store *store.Store
+	dir   string // the data dir, without symbolic links
+
+	// What each file holds, to tell when it needs writing; nil if unknown.
+	view  *viewKey
+	state *stateFile
+}
+
+type stateFile struct {
+	// Count is the length of the log at the time. What was logged later may have
+	// made the rest out of date.
+	Count int `json:"count"`
+	// Dir is where the file was written. In any other place it is a copy's.
+	Dir string `json:"dir,omitempty"`
+	work
+
+	Plan       bool                       `json:"plan,omitempty"`
+	Paused     []inbox.Source             `json:"paused,omitempty"`
+	GoalPaused bool                       `json:"goal_paused,omitempty"` // format 1 has this in place of Paused
+	Shells     []int                      `json:"shells,omitempty"`
+	Held       []chat.Span                `json:"held,omitempty"`
+	SeenHeld   []chat.Span                `json:"seen_held,omitempty"`
+	Cuts       map[model.Role]prompt.Cuts `json:"cuts,omitempty"`
+	Cached     cached                     `json:"last_turn,omitzero"`
+}
+
+// viewKey changes when view.json must. Lines that were only appended to a view
+// need no saving.
+type viewKey struct {
+	folds   int
+	batches [2]bool
+	pick    chat.Pick
+	goal    string
+	turn    bool
+	agents  []string
+}
+
+func newFiles(st *store.Store) files {
+	dir, _ := filepath.EvalSymlinks(st.Dir()) // it has just been opened
+	return files{store: st, dir: dir}
+}
+
+// forget has the next save write both files.
+func (f *files) forget() { f.view, f.state = nil, nil }
+
+// save writes what has changed: view.json first, which load relies on.
+func (f *files) save(s state, folds int) error {
+	view, seen := s.views.Chat, s.views.Seen
+	key := &viewKey{folds, [2]bool{view.Batch, seen.Batch}, s.chosen, s.goal, s.Turn, s.Agents}
+	if !reflect.DeepEqual(key, f.view) {
+		err := f.store.SaveView(store.View{
+			Parts: view.Parts, Batch: view.Batch, Seen: seen.Parts, SeenBatch: seen.Batch,
+			Pick: s.chosen, Goal: s.goal, Turn: s.Turn, Agents: s.Agents,
+		})
+		if err != nil {
+			return err
+		}
+		f.view = key
+	}
+
+	file := &stateFile{
+		Dir: f.dir, work: s.work, Plan: s.plan, Paused: s.paused, Shells: s.shells,
+		Held: view.Held, SeenHeld: seen.Held, Cuts: s.views.Cuts, Cached: s.cached,
+	}
+	if reflect.DeepEqual(file, f.state) {
+		return nil
+	}
+	counted := *file
+	counted.Count = f.store.Count()
+	if err := store.WriteJSON(f.store, layout.State, counted); err != nil {
+		return err
+	}
+	f.state = file
+	return nil
+}
+
+// loaded is the state in which the chat was left.
+type loaded struct {
+	state
+	copiedFrom string // the data dir that this one is a copy of, if it is one
+}
+
+// load reads both files, and tells the user of any damage.
+func (f *files) load(out *outbox) loaded {
+	view, hasView := f.store.LoadView()
+	file, err := store.ReadJSON[stateFile](f.store, layout.State)
+	if err != nil {
+		out.notice(fmt.Sprintf("%v. Starting without it, in plan mode to be safe: /auto turns that off.", err))
+		file = stateFile{Plan: true, GoalPaused: true}
+	}
+	for _, warning := range f.store.Warnings() {
+		out.notice(warning)
+	}
+
+	l := loaded{state: state{
+		chosen: view.Pick, plan: file.Plan, goal: view.Goal, cached: file.Cached, paused: file.Paused, shells: file.Shells, work: file.work,
+		views: summary.Views{
+			Chat: memory.Saved{Parts: view.Parts, Held: file.Held, Batch: view.Batch},
+			Seen: memory.Saved{Parts: view.Seen, Held: file.SeenHeld, Batch: view.SeenBatch},
+			Cuts: file.Cuts,
+		},
+	}}
+	if file.Dir != f.dir {
+		l.copiedFrom = file.Dir
+	}
+	if hasView { // it is the newer, and the only one that another program keeps
+		l.Turn, l.Agents = view.Turn, view.Agents
+	}
+	if file.GoalPaused {
+		l.paused = append(l.paused, inbox.Goal)
+	}
+	if len(l.Waiting) > 0 && !l.Turn { // their turn was stopped or failed, whether or not that got saved
+		l.paused = append(l.paused, inbox.User)
+	}
+	l.catchUp(f.store, file)
+	l.dropUnusable(f.store, out)
+	return l
+}
+
+// catchUp takes in what was logged after the file was saved. A crash can fall
+// between logging a waiting message or a report and saving the state that says so.
+func (l *loaded) catchUp(st *store.Store, file stateFile) {
+	if len(file.Waiting) == 0 && len(file.Agents) == 0 {
+		return
+	}
+	for id := file.Count; id < st.Count(); {
+		m, err := st.Message(id)
+		if err != nil || m.Imported {
+			return
+		}
+		id = m.End()
+		delivered := func(w waiting) bool { return m.Kind == chat.User && m.Act != "" && m.Act == w.Act }
+		if i := slices.IndexFunc(l.Waiting, delivered); i >= 0 {
+			l.addUnread(m.ID, inbox.User)
+			l.goal = cmp.Or(l.Waiting[i].Goal, l.goal)
+			l.Waiting = slices.Delete(l.Waiting, i, i+1)
+		}
+		reported := func(name string) bool { return m.Kind == chat.Work && strings.HasPrefix(m.Text, reportHead(name)) }
+		if slices.ContainsFunc(file.Agents, reported) {
+			l.addUnread(m.ID, inbox.Report)
+			l.paused = slices.DeleteFunc(l.paused, func(s inbox.Source) bool { return s == inbox.Report })
+			l.Agents = slices.DeleteFunc(slices.Clone(l.Agents), reported)
+		}
+	}
+}
+
+// dropUnusable removes what the logs do not have or could not take, which would
+// otherwise fail again at every start.
+func (l *loaded) dropUnusable(st *store.Store, out *outbox) {
+	gone := func(id int) bool { return id < 0 || id >= st.Count() }
+	l.Task = slices.DeleteFunc(l.Task, gone)
+	l.Unread = slices.DeleteFunc(l.Unread, gone)
+	if !l.Turn {
+		l.Task = nil
+	}
+	unknown := func(name string) bool { return name != "" && !st.HasAgent(name) }
+	l.Stopped = slices.DeleteFunc(l.Stopped, unknown)
+	l.Agents = slices.DeleteFunc(l.Agents, func(name string) bool { return !st.HasAgent(name) })
+
+	for i := range l.Waiting {
+		l.Waiting[i].Images = slices.DeleteFunc(l.Waiting[i].Images, func(name string) bool {
+			err := store.CheckImageName(name)
+			if err != nil {
+				out.notice(fmt.Sprintf("A waiting message goes without one of its images: %v.", err))
+			}
+			return err != nil
+		})
+	}
+	l.Waiting = slices.DeleteFunc(l.Waiting, func(w waiting) bool { return isBlank(w.Text) && len(w.Images) == 0 })
+}
