@@ -228,6 +228,17 @@ func TestTheRegistryDropsNoKey(t *testing.T) {
 	}
 }
 
+func TestAnEditedNameKeepsItsAccents(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "devices.json"), []byte(`[{"name": " cafe\u0301 ", "destination": "far "}]`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	want := []device.Device{{Name: "cafe\u0301", Destination: "far"}}
+	if got, err := device.List(dir); err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestNoDevicesNoGoroutines(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) { // fails if any goroutine is left
 		fleet := device.Open(device.Config{Dir: t.TempDir()}, nil)

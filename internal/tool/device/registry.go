@@ -37,7 +37,9 @@ func List(dir string) ([]Device, error) {
 		return nil, fmt.Errorf("%s: %w", registryName, err)
 	}
 	for _, d := range listed { // the file may have been edited, or this computer renamed
-		devices = append(devices, Device{freeName(cmp.Or(d.Name, d.Destination), devices), d.Destination})
+		destination := strings.TrimSpace(d.Destination)
+		name := cmp.Or(strings.TrimSpace(d.Name), destination)
+		devices = append(devices, Device{freeName(name, devices), destination})
 	}
 	return devices, nil
 }
@@ -123,7 +125,7 @@ func LocalName() string {
 // plainName makes a host name one harmless word, since it goes into requests.
 func plainName(host string) string {
 	return cmp.Or(strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("._-", r) {
+		if unicode.In(r, unicode.Letter, unicode.Mark, unicode.Digit) || strings.ContainsRune("._-", r) {
 			return r
 		}
 		return '-'

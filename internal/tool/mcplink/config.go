@@ -44,10 +44,10 @@ type entry struct {
 	HTTPURL   string            `json:"httpUrl"`
 	Headers   map[string]scalar `json:"headers"`
 
-	Timeout       float64  `json:"timeout"`
-	IncludeTools  []string `json:"includeTools"`
-	ExcludeTools  []string `json:"excludeTools"`
-	DisabledTools []string `json:"disabledTools"`
+	Timeout       json.Number `json:"timeout"`
+	IncludeTools  []string    `json:"includeTools"`
+	ExcludeTools  []string    `json:"excludeTools"`
+	DisabledTools []string    `json:"disabledTools"`
 
 	// These say which calls need no approval, and mugen asks for none.
 	AutoApprove []string `json:"autoApprove"`
@@ -119,7 +119,7 @@ func appendEntries(entries []entry, list gjson.Result) []entry {
 	return entries
 }
 
-func (e entry) address() string { return cmp.Or(e.URL, e.ServerURL, e.HTTPURL) }
+func (e entry) address() string { return strings.TrimSpace(cmp.Or(e.URL, e.ServerURL, e.HTTPURL)) }
 
 // A carrier is what carries a session.
 type carrier int
@@ -185,13 +185,14 @@ func (e entry) idleKeys(c carrier) []string {
 // callTimeout reads milliseconds, as Claude Code does. Under 1000 that would be
 // of no use, and the number is from a client that counts in seconds.
 func (e entry) callTimeout() time.Duration {
+	timeout, _ := e.Timeout.Float64() // zero if there is none
 	switch {
-	case e.Timeout <= 0:
+	case timeout <= 0:
 		return defaultCallTimeout
-	case e.Timeout < 1000:
-		return time.Duration(e.Timeout * float64(time.Second))
+	case timeout < 1000:
+		return time.Duration(timeout * float64(time.Second))
 	}
-	return time.Duration(min(e.Timeout, math.MaxInt32)) * time.Millisecond
+	return time.Duration(min(timeout, math.MaxInt32)) * time.Millisecond
 }
 
 // allows reports whether the model may have the server's tool of that name.

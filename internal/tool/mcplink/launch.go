@@ -67,7 +67,7 @@ func readEnvFile(path string) (map[string]string, error) {
 // commandLine returns the command and its arguments. Cursor's files may have
 // them all in "command", which is clear enough if nothing in it is quoted.
 func (e entry) commandLine(vars *expander) []string {
-	command, err := home.Expand(vars.text(e.Command))
+	command, err := home.Expand(vars.text(strings.TrimSpace(e.Command)))
 	vars.fail(err)
 	line := []string{command}
 	for _, arg := range e.Args {
