@@ -28,6 +28,9 @@ type Host struct {
 
 // Start starts a host that has the binary mugen installed in ~/go/bin.
 func Start(tb testing.TB, mugen string) *Host {
+	if testing.Short() {
+		tb.Skip("needs sshd")
+	}
 	h := &Host{tb: tb, dir: tb.TempDir(), Home: tb.TempDir()}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	h.must(err)

@@ -38,12 +38,12 @@ func Lines(language string, code []string, theme *styled.Theme) []styled.Line {
 	row, column := 0, 0 // where the tokens have got to
 	for len(tokens) > 0 {
 		style := styleOf(tokens[0].Type, theme)
-		run := ""
+		var run strings.Builder
 		for len(tokens) > 0 && styleOf(tokens[0].Type, theme) == style {
-			run += tokens[0].Value
+			run.WriteString(tokens[0].Value)
 			tokens = tokens[1:]
 		}
-		for part := range strings.Lines(run) {
+		for part := range strings.Lines(run.String()) {
 			text, ends := strings.CutSuffix(part, "\n")
 			lines[row] = lines[row].Add(text, style)
 			column += len(text)
