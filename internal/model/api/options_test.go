@@ -38,7 +38,7 @@ func TestFieldsFollowTheModel(t *testing.T) {
 		t.Run(pick, func(t *testing.T) {
 			r := newRig(t)
 			r.config.MaxTokens = 128_000
-			req := searching("Go.")
+			req := searchingTurn()
 			req.Pick, _ = chat.ParsePick(pick, chat.Pick{})
 			r.converse(req, "said: Done.", "answered")
 			if got := fieldsOf(r.requests(1)[0]); got != want {
@@ -55,7 +55,7 @@ func TestEveryKnownModelTakesEveryPick(t *testing.T) {
 		for _, effort := range chat.Efforts {
 			for _, most := range []int{1000, 128_000} {
 				r.config.MaxTokens = most
-				for _, req := range []model.Request{searching("Go."), modeltest.Summary("A message.")} {
+				for _, req := range []model.Request{searchingTurn(), modeltest.Summary("A message.")} {
 					req.Pick = chat.Pick{Model: m.ID, Effort: effort, Fast: true}
 					if err := r.try(req); err != nil {
 						t.Fatalf("%v: %v", req.Pick, err)
@@ -77,7 +77,7 @@ func TestRefusedOptionIsGivenUp(t *testing.T) {
 	} {
 		t.Run(message, func(t *testing.T) {
 			r := newRig(t, fakeapi.Status(http.StatusBadRequest, message))
-			req := searching("Go.")
+			req := searchingTurn()
 			req.Pick = chat.Pick{Model: "claude-novel-9", Effort: "xhigh", Fast: true}
 			r.converse(req, "said: Done.", "answered")
 			if got := fieldsOf(r.requests(2)[1]); got != "claude-novel-9 "+want {
@@ -98,7 +98,7 @@ func TestRefusalThatGivingUpDoesNotCureEndsTheTurn(t *testing.T) {
 	} {
 		r := newRig(t)
 		r.fake.Always(fakeapi.Turn, fakeapi.Status(http.StatusBadRequest, message))
-		modeltest.WantFailure(t, r.try(searching("Go.")), model.Rejected, message)
+		modeltest.WantFailure(t, r.try(searchingTurn()), model.Rejected, message)
 		r.requests(requests)
 		if notices := modeltest.Seen[model.Notice](r.host); len(notices) > 0 {
 			t.Errorf("the user was told %q", notices)

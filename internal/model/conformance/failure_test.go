@@ -28,6 +28,7 @@ func TestFailuresAreNamedAndNeverSaid(t *testing.T) {
 		"404":          {fakeapi.Status(http.StatusNotFound, "model: x"), model.Unusable, "Pick another with /model"},
 		"413":          {fakeapi.Status(http.StatusRequestEntityTooLarge, "Too large"), model.ContextFull, "context window"},
 		"long prompt":  {fakeapi.Status(http.StatusBadRequest, "prompt is too long: 1200000 tokens > 1000000 maximum"), model.ContextFull, "context window"},
+		"wrapped":      {fakeapi.Status(http.StatusBadRequest, `upstream said: {"message":"prompt is too long: 9 tokens > 8"}`), model.ContextFull, "context window"},
 		"full window":  {fakeapi.Say(" ").Stop("model_context_window_exceeded"), model.ContextFull, "context window"},
 		"refusal":      {fakeapi.Say("Step one is").Stop("refusal"), model.Stopped, "stopped: refusal"},
 		"refused call": {fakeapi.Shell("true").Stop("refusal"), model.Stopped, "stopped: refusal"},

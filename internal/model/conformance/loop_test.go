@@ -3,6 +3,7 @@ package conformance
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -158,5 +159,23 @@ func TestWebSearchIsReportedAndCounted(t *testing.T) {
 		modeltest.WantOnce(r, modeltest.Seen[model.Searched](r.host)[0].Result.Text, "Go is out", "https://go.example/news")
 		bill := r.fake.Total(fakeapi.Turn).Plus(r.fake.Total(fakeapi.WebSearch))
 		r.wantUsage(bill.Requests, bill)
+	})
+}
+
+func TestTurnGoesOnWhereSearchIsSwitchedOff(t *testing.T) {
+	onBoth(t, func(r *rig) {
+		off := fakeapi.Status(http.StatusBadRequest, "Web search is not enabled for this organization.")
+		if r.wire == "api" {
+			r.script(off)
+		} else {
+			r.script(fakeapi.Call("WebSearch", `{"query":"go release"}`))
+			r.fake.Always(fakeapi.WebSearch, off)
+		}
+		req := modeltest.Turn("Any news?")
+		req.WebSearch = true
+		r.converse(req)
+		if story := r.host.Story(); !slices.Contains(story, "said: Done.") {
+			r.Errorf("the story is %q", story)
+		}
 	})
 }
