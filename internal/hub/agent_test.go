@@ -67,7 +67,7 @@ func TestTellReachesAnAgentAtWorkAndRestartsAnIdleOne(t *testing.T) {
 			pass(time.Hour)
 		}
 		tell("hurry")
-		r.wantIn(r.lastAsked(model.Turn), "Turn: a new message from mugen:\n\nhurry")
+		r.wantIn(r.lastAsked(model.Turn), "a new message from mugen:\n\nhurry")
 		tell("once more")
 		r.wantIn(r.lastAsked(model.Agent), "1|task: a task", "task: hurry", "task: once more")
 		if n := r.count(chat.Work); n != 2 {

@@ -108,7 +108,7 @@ func (g *agents) advance(scene func() prompt.Scene) {
 func (g *agents) stop(name string) error {
 	a := g.find(name)
 	if a == nil {
-		return refusef(proto.NotFound, "no agent %s is at work", name)
+		return refusef(proto.NotFound, "no agent %s is at work.%s", name, didYouMean(name, g.names()))
 	}
 	a.stop()
 	return nil

@@ -69,7 +69,8 @@ func (g *agents) runTell(ctx context.Context, _ tool.Call, in tellInput) tool.Re
 		return tool.Failf("The message is blank.")
 	}
 	if !g.store.HasAgent(in.Name) {
-		return tool.Result{Text: "No agent " + in.Name + " to tell."}
+		known, _ := g.store.Agents() // the answer only lacks its hint without them
+		return tool.Result{Text: "No agent " + in.Name + " to tell." + didYouMean(in.Name, known)}
 	}
 	return g.unlessStopped(ctx, func() string {
 		g.tell(in.Name, in.Message)

@@ -81,13 +81,29 @@ func (h host) permit(asked model.ToolCall) tool.Tool {
 	case r.hurried:
 		return refuse(interrupted("this call was not run, because the user cut in."))
 	case i < 0:
-		return refuse(tool.Failf("No tool %s.", asked.Name))
+		return refuse(noSuchTool(asked.Name, r.tools))
 	case !json.Valid(asked.Input) || !bytes.HasPrefix(bytes.TrimSpace(asked.Input), []byte("{")):
 		return refuse(tool.Failf("The input is not a JSON object."))
 	case h.c.plan && !r.tools[i].ReadOnly:
 		return refuse(tool.Failf("Plan mode is on, so %s is refused. Only read, and propose; the user turns it off with /auto.", asked.Name))
 	}
 	return r.tools[i]
+}
+
+func noSuchTool(name string, tools []tool.Tool) tool.Result {
+	var names []string
+	for _, t := range tools {
+		names = append(names, t.Name)
+	}
+	return tool.Failf("No tool %s.%s", name, didYouMean(name, names))
+}
+
+// didYouMean returns a sentence to add about a wrong name, or "" if none is near.
+func didYouMean(wrong string, names []string) string {
+	if near, ok := tool.Nearest(wrong, names); ok {
+		return " Did you mean " + near + "?"
+	}
+	return ""
 }
 
 func (h host) runTool(c *call, t tool.Tool, input json.RawMessage) tool.Result {

@@ -1,6 +1,9 @@
 package hub
 
-import "math/rand/v2"
+import (
+	"math/rand/v2"
+	"time"
+)
 
 var (
 	adjectives = []string{
@@ -15,15 +18,16 @@ var (
 	}
 )
 
-// triesALength is how many names are tried before they get one more adjective.
-const triesALength = 20
+// triesPerLength is how many names are tried before they get one more adjective.
+const triesPerLength = 20
 
 // newName returns a name such as BraveOtter that is not taken.
 func newName(taken func(string) bool) string {
+	dice := rand.New(rand.NewPCG(uint64(time.Now().UnixNano()), 0)) // so that on a fake clock a chat replays
 	for try := 0; ; try++ {
-		name := animals[rand.IntN(len(animals))]
-		for range 1 + try/triesALength {
-			name = adjectives[rand.IntN(len(adjectives))] + name
+		name := animals[dice.IntN(len(animals))]
+		for range 1 + try/triesPerLength {
+			name = adjectives[dice.IntN(len(adjectives))] + name
 		}
 		if !taken(name) {
 			return name

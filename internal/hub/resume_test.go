@@ -1,9 +1,10 @@
 package hub_test
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 	"time"
 
@@ -118,12 +119,48 @@ func TestAPickSurvivesARestartAndADamagedStateIsSafe(t *testing.T) {
 		pick := chat.Pick{Model: "sonnet-5.5", Effort: "max"}
 		r.start()
 		r.do(proto.SetPick{Pick: pick})
-		r.stop()
-		r.must(os.WriteFile(filepath.Join(r.dir, "state.json"), []byte(`{"plan":tr`), 0o600))
+		r.leave(`{"plan":tr`)
 		r.start()
-		noticed := slices.ContainsFunc(r.events, func(e proto.Event) bool { _, ok := e.(proto.Notice); return ok })
+		noticed := len(eventsOf[proto.Notice](r)) > 0
 		if s := r.hub.Status(); s.Pick != pick || !s.Plan || !noticed {
 			t.Errorf("status %+v; noticed %v", s, noticed)
 		}
+	})
+}
+
+// leave stops the hub, and gives it this state.json for its next start.
+func (r *rig) leave(state string) {
+	r.stop()
+	r.must(os.WriteFile(filepath.Join(r.dir, "state.json"), []byte(state), 0o600))
+}
+
+func TestAnInvalidMessageIsRefusedOrMendedAndBlocksNothing(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.script(model.Turn, runs("sleep 5", "Done."))
+		r.start()
+		r.send("go")
+		err := r.try(proto.Send{Text: "look", Images: []string{"../lock"}})
+		if !errors.Is(err, &proto.Error{Code: proto.Invalid}) {
+			t.Errorf("a bad image gives %v", err)
+		}
+		pass(time.Minute)
+		r.leave(`{"waiting":[{"act":"a","text":"look","images":["../lock"]},{"act":"b"},null]}`)
+		r.start()
+		r.send("next")
+		r.wantLog("user: go", "tool:", "echo:", "unii:", "user: look", "user: next", "unii: Done.")
+		r.wantIn(fmt.Sprint(eventsOf[proto.Notice](r)), "without one of its images")
+	})
+}
+
+func TestWhatFormat1LeftStoppedStaysStopped(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.script(model.GoalCheck, says("wait"), says("yes"))
+		r.start()
+		r.do(proto.SetGoal{Text: "ship"})
+		r.leave(`{"count":3,"waiting":[{"act":"a","text":"then deploy"}],"goal_paused":true}`)
+		r.start()
+		r.wantQuiet()
+		r.send("go on")
+		r.wantLog("user: /goal", "unii:", "note: The goal waits", "user: then deploy", "user: go on", "unii:", "note: Goal met.")
 	})
 }

@@ -1,6 +1,7 @@
 package hub_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 
@@ -27,6 +29,9 @@ import (
 type rig struct {
 	*testing.T
 	dir        string
+	project    string // where mugen is started
+	afterShell func(command string)
+	account    chan struct{} // if not nil, the sign-in check answers once it is closed
 	options    store.Options
 	attendance hub.Attendance
 	models     map[model.Role]func(*talk) error
@@ -35,6 +40,8 @@ type rig struct {
 	hub     proto.Conn
 	quit    func() error
 	receipt proto.Receipt // for the last command
+
+	onPoke atomic.Pointer[func()] // runs once
 
 	mu       sync.Mutex
 	requests []model.Request
@@ -68,10 +75,10 @@ func (r *rig) start() {
 	r.store, err = store.Open(r.dir, r.options)
 	r.must(err)
 	h := hub.New(hub.Config{
-		Store: r.store, Backend: r, Index: noIndex{}, Tools: r.tools, Devices: func() []string { return []string{"here"} },
+		Store: r.store, Backend: r, Index: r, Tools: r.tools, Devices: func() []string { return []string{"here"} },
 		Shell: func(ctx context.Context, _, command string, _ func(string)) tool.Result { return r.shell(ctx, command) },
 		Pick:  chat.Pick{Model: "opus-5.5", Effort: "medium"}, Compactor: chat.Pick{Model: "haiku-5.5", Effort: "high"},
-		Jobs: 4, RulesPath: filepath.Join(r.dir, "rules.md"), StartDir: r.dir, Attendance: r.attendance,
+		Jobs: 4, RulesPath: filepath.Join(r.dir, "rules.md"), StartDir: cmp.Or(r.project, "/no/project"), Attendance: r.attendance,
 	})
 	conn := h.Connect(context.Background())
 	r.hub = conn
@@ -247,15 +254,23 @@ func (r *rig) validate(blocks []model.Block, marks int) {
 
 func (*rig) Warm(model.Request) {}
 func (*rig) Close() error       { return nil }
-func (*rig) Account(context.Context) (model.Account, error) {
+func (r *rig) Account(ctx context.Context) (model.Account, error) {
+	if r.account != nil {
+		select {
+		case <-r.account:
+		case <-ctx.Done():
+		}
+	}
 	return model.Account{Payer: "the test"}, nil
 }
 
 func (r *rig) tools() []tool.Tool {
-	type input struct{ Command string }
+	type input struct {
+		Command tool.Verbatim `json:"command"`
+	}
 	return []tool.Tool{
 		{ToolSpec: model.ToolSpec{Name: "shell"}, Cuttable: true, Run: tool.Typed(func(ctx context.Context, _ tool.Call, in input) tool.Result {
-			return r.shell(ctx, in.Command)
+			return r.shell(ctx, string(in.Command))
 		})},
 		{ToolSpec: model.ToolSpec{Name: "read", Overlaps: true}, ReadOnly: true, Run: func(context.Context, tool.Call) tool.Result {
 			return tool.Result{Text: "contents"}
@@ -267,6 +282,9 @@ func (r *rig) tools() []tool.Tool {
 // shell knows "sleep SECONDS"; any other command prints itself.
 func (r *rig) shell(ctx context.Context, command string) tool.Result {
 	r.locked(func() { r.ran = append(r.ran, command) })
+	if r.afterShell != nil {
+		defer r.afterShell(command)
+	}
 	var seconds int
 	_, _ = fmt.Sscanf(command, "sleep %d", &seconds)
 	switch err := sleep(ctx, seconds); {
@@ -279,11 +297,15 @@ func (r *rig) shell(ctx context.Context, command string) tool.Result {
 	}
 }
 
-type noIndex struct{}
+// Poke is called on the hub's loop as a message is logged.
+func (r *rig) Poke() {
+	if f := r.onPoke.Swap(nil); f != nil {
+		(*f)()
+	}
+}
 
-func (noIndex) Poke()                                                       {}
-func (noIndex) Prefetch(string)                                             {}
-func (noIndex) Recall(context.Context, string, func(int) bool) []search.Hit { return nil }
+func (*rig) Prefetch(string)                                             {}
+func (*rig) Recall(context.Context, string, func(int) bool) []search.Hit { return nil }
 
 // A talk is the model's side of one conversation.
 type talk struct {
@@ -296,8 +318,10 @@ type talk struct {
 
 func (t *talk) steer() bool {
 	blocks := t.host.Steer()
-	if t.rig.validate(blocks, 0); len(blocks) > 0 {
-		if t.heard = append(t.heard, textOf(blocks)); t.onHear != nil {
+	t.rig.validate(blocks, 0)
+	if len(blocks) > 0 {
+		t.heard = append(t.heard, textOf(blocks))
+		if t.onHear != nil {
 			t.onHear(textOf(blocks))
 		}
 	}
@@ -351,4 +375,17 @@ func (r *rig) check() {
 	if len(report.Faults) > 0 {
 		r.Errorf("the chat is not whole: %q", report.Faults)
 	}
+}
+
+// eventsOf returns the events of one type so far.
+func eventsOf[E proto.Event](r *rig) (events []E) {
+	synctest.Wait()
+	r.locked(func() {
+		for _, event := range r.events {
+			if e, ok := event.(E); ok {
+				events = append(events, e)
+			}
+		}
+	})
+	return events
 }

@@ -43,7 +43,7 @@ func TestBadCallsGetAResultAndTheTurnGoesOn(t *testing.T) {
 		r.send("go")
 		r.wantLog("user: go", `tool: fly {"to":"moon"}`, "echo: error: No tool fly.",
 			`tool: shell "not an object"`, "echo: error: The input is not a JSON object.",
-			"tool: shell", "echo: error: Command cannot be this number",
+			"tool: shell", "echo: error: Not run: command must be a string",
 			"tool: buggy {}", "echo: error: buggy failed through a bug in mugen: oops",
 			"tool: shell", "echo: (no output)", "unii: Done.")
 		if echo := r.log("")[2]; echo.Of != 1 {
@@ -215,5 +215,75 @@ func TestTextPastTheLimitsIsRefused(t *testing.T) {
 			}
 		}
 		r.wantLog()
+	})
+}
+
+func TestAFullContextIsTriedAgainOnlyAFewTimesUnlessTheRunHadGrown(t *testing.T) {
+	for growth, want := range map[int]int{0: 4, 100_000: 10} {
+		withRig(t, func(r *rig) {
+			runs := 0
+			r.always(model.Turn, func(t *talk) error {
+				runs++
+				if runs == 10 {
+					return t.answer("Done.")
+				}
+				t.host.Observe(model.Used{Size: 10_000})
+				t.shell("cat it")
+				t.host.Observe(model.Used{Size: 10_000 + growth})
+				return model.Outgrown()
+			})
+			r.start()
+			r.send("go")
+			if runs != want || r.hub.Status().Busy() {
+				t.Errorf("with a growth of %d tokens it ran %d times, want %d", growth, runs, want)
+			}
+		})
+	}
+}
+
+func TestAnotherModelEndsTheWaitForALimit(t *testing.T) {
+	limited := fails(model.UsageLimit, "Opus's limit is reached")
+	for _, role := range []model.Role{model.Turn, model.Agent, model.GoalCheck} {
+		withRig(t, func(r *rig) {
+			r.script(model.Turn, spawns(1))
+			r.always(model.Agent, says("Report."))
+			r.always(model.GoalCheck, says("yes"))
+			r.script(role, limited, says("yes"))
+			r.start()
+			r.do(proto.SetGoal{Text: "go"}, proto.SetPick{Pick: chat.Pick{Model: "opus-5.5", Effort: "low"}})
+			if n := len(r.asked(role)); n != 1 {
+				t.Errorf("%s: another effort made %d requests", role, n)
+			}
+			r.do(proto.SetPick{Pick: chat.Pick{Model: "sonnet-5.5", Effort: "low"}})
+			if asked := r.asked(role); len(asked) != 2 || asked[1].Pick.Model != "sonnet-5.5" || r.hub.Status().Goal != "" {
+				t.Errorf("%s: %d requests; the status is %+v", role, len(asked), r.hub.Status())
+			}
+		})
+	}
+}
+
+func TestAProjectsInstructionsAreLookedForAtEachTurn(t *testing.T) {
+	project := t.TempDir()
+	withRig(t, func(r *rig) {
+		r.project = project
+		r.start()
+		r.send("one")
+		r.must(os.WriteFile(filepath.Join(project, "AGENTS.md"), nil, 0o600))
+		r.send("two")
+		r.wantIn(r.lastAsked(model.Turn), "AGENTS.md")
+	})
+}
+
+func TestANoticeIsGivenOnce(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.always(model.Turn, func(t *talk) error {
+			t.host.Observe(model.Notice{Text: "This is billed."})
+			return t.answer("Done.")
+		})
+		r.start()
+		r.send("one", "two")
+		if notices := eventsOf[proto.Notice](r); len(notices) != 1 {
+			t.Errorf("the notices are %q", notices)
+		}
 	})
 }

@@ -200,3 +200,20 @@ func TestAnImportsSummariesComeBehindTheChatsOwn(t *testing.T) {
 		}
 	})
 }
+
+func TestAModelPickedDuringATurnFindsTheCacheCold(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.start()
+		for r.hub.Status().ViewBytes < 115_000 {
+			r.send(long("warm", 450))
+		}
+		r.script(model.Turn, runs("sleep 5", "Done."))
+		r.send("go")
+		r.do(proto.SetPick{Pick: chat.Pick{Model: "sonnet-5.5", Effort: "low"}})
+		pass(time.Minute)
+		r.send("again")
+		if size := r.hub.Status().ViewBytes; size > 65_000 {
+			t.Errorf("the view has %d bytes", size)
+		}
+	})
+}

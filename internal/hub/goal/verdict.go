@@ -36,5 +36,8 @@ func parse(answer string) (verdict, string) {
 	if reason == "" {
 		reason = "the check gave no reason"
 	}
-	return verdicts[word], reason + "."
+	if !strings.HasSuffix(reason, "?") && !strings.HasSuffix(reason, "!") {
+		reason += "."
+	}
+	return verdicts[word], reason
 }
