@@ -52,7 +52,7 @@ func searchCommand(s *settings) *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&flags.json, "json", false, "print one JSON object a line")
 	cmd.Flags().IntVar(&flags.limit, "limit", search.DefaultLimit, "the most hits to print")
-	cmd.Flags().StringSliceVar(&flags.kinds, "kind", nil, "only these kinds: user, piped, unii, tool, echo, task, work, note")
+	cmd.Flags().StringSliceVar(&flags.kinds, "kind", nil, "only these kinds: user, unii, tool, echo, work, note, task, piped")
 	cmd.Flags().StringVar(&flags.after, "after", "", "only from this `date` on, such as 2026-10-21")
 	cmd.Flags().StringVar(&flags.before, "before", "", "only before this `date`")
 	return cmd
@@ -74,12 +74,14 @@ func (f searchFlags) query(text string) (q search.Query, err error) {
 		q.Kinds = append(q.Kinds, kind)
 	}
 	if f.after != "" {
-		if q.After, err = search.ParseDate(f.after); err != nil {
+		q.After, err = search.ParseDate(f.after)
+		if err != nil {
 			return q, fmt.Errorf("--after: %w", err)
 		}
 	}
 	if f.before != "" {
-		if q.Before, err = search.ParseDate(f.before); err != nil {
+		q.Before, err = search.ParseDate(f.before)
+		if err != nil {
 			return q, fmt.Errorf("--before: %w", err)
 		}
 	}

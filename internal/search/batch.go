@@ -27,10 +27,12 @@ func (b *batch) full(ctx context.Context) bool {
 
 // write moves the marks on, in order.
 func (b *batch) write(ctx context.Context, ms marks) (err error) {
-	if b.addWords, err = b.tx.Prepare(`INSERT INTO words (rowid, text) VALUES (?, ?)`); err != nil {
+	b.addWords, err = b.tx.Prepare(`INSERT INTO words (rowid, text) VALUES (?, ?)`)
+	if err != nil {
 		return err
 	}
-	if b.addDate, err = b.tx.Prepare(`INSERT OR REPLACE INTO dates VALUES (?, ?)`); err != nil {
+	b.addDate, err = b.tx.Prepare(`INSERT OR REPLACE INTO dates VALUES (?, ?)`)
+	if err != nil {
 		return err
 	}
 	for i := range ms {

@@ -125,7 +125,8 @@ func (x *Index) advance(ctx context.Context, memo stems) (ms marks, err error) {
 		if err := ensureSchema(tx); err != nil {
 			return err
 		}
-		if ms, err = x.measure(tx); err != nil {
+		ms, err = x.measure(tx)
+		if err != nil {
 			return err
 		}
 		done, _ := ms.progress()

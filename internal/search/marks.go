@@ -55,7 +55,8 @@ func loadMarks(tx *sql.Tx, st *store.Store) (marks, error) {
 	generation := st.Generation()
 	var ms marks
 	if exists {
-		if ms, err = readMarks(tx); err != nil {
+		ms, err = readMarks(tx)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -148,7 +148,8 @@ func (s *scan) gather(ctx context.Context, terms []term) ([]postings, error) {
 
 // read fills a list with up to limit entries, and weighs it by its rarity.
 func (s *scan) read(ctx context.Context, list *postings, limit int) (err error) {
-	if list.entries, err = s.newest(ctx, list.match, limit); err != nil {
+	list.entries, err = s.newest(ctx, list.match, limit)
+	if err != nil {
 		return err
 	}
 	list.count, list.whole = float64(len(list.entries)), len(list.entries) < limit

@@ -54,7 +54,7 @@ func ParseKind(name string) (chat.Kind, error) {
 	case kind == "result":
 		return chat.Echo, nil
 	}
-	return "", fmt.Errorf("%q is not a kind: use user, piped, unii, tool, echo, task, work or note", name)
+	return "", fmt.Errorf("%q is not a kind: use user, unii, tool, echo, work, note, task or piped", name)
 }
 
 // take applies a field such as kind:user, and reports whether it was a filter.

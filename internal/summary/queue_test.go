@@ -34,7 +34,8 @@ func newRig(t *testing.T, messages ...chat.Message) rig {
 	}
 	for q := summary.NewQueue(st, 2); ; {
 		short, err := q.Survey()
-		if must(err); len(short) == 0 {
+		must(err)
+		if len(short) == 0 {
 			return rig{q, memory.Restore(st, memory.ChatBounds, nil, memory.Saved{}, 0)}
 		}
 		must(st.AddNodes(short...))

@@ -111,7 +111,8 @@ func (l *list) clings(k, before key) bool {
 // dayBefore returns the day of the last block of a message before m.
 func (l *list) dayBefore(m chat.Message) string {
 	for {
-		if m = l.own.message(m.ID - 1); l.own.home(m).ID == m.ID {
+		m = l.own.message(m.ID - 1)
+		if l.own.home(m).ID == m.ID {
 			return dayOf(m.Date)
 		}
 	}

@@ -109,7 +109,8 @@ func TestLoadedBlocksLookAsTheyDidLive(t *testing.T) {
 	r.draw()
 	live := r.cells.Render()
 	r.reopen("")
-	if r.draw(); r.cells.Render() != live {
+	r.draw()
+	if r.cells.Render() != live {
 		t.Errorf("live:\n%s\nloaded:\n%s", live, r.cells.Render())
 	}
 }

@@ -10,17 +10,18 @@ import (
 	"mugen/internal/store"
 )
 
-// A key names a block and orders it among the others. Before the message with
-// id at stand the asides with that At, and between those, unlogged blocks.
+// A key names a block and orders it among the others. The blocks of one id are
+// its asides and then its message. Unlogged blocks stand between them.
 type key struct {
-	at     int
+	at     int // the id
 	rank   int // 2n+1 for the nth aside, 2n for what is unlogged before it
 	serial int // among unlogged blocks
 }
 
 const (
 	messageRank = math.MaxInt
-	// live is the at of what the model is writing, and of what came meanwhile.
+	// live stands in for the id of what the model is still writing, and of
+	// whatever is shown meanwhile.
 	live = math.MaxInt - 1
 )
 
@@ -77,7 +78,7 @@ func (l *list) record(agent string) *record {
 	return l.others[agent]
 }
 
-// keysAt returns, in order, the keys that have an at.
+// keysAt returns, in order, the keys of the blocks of one id.
 func (l *list) keysAt(at int) []key {
 	keys, ok := l.keys[at]
 	if ok {
@@ -195,7 +196,7 @@ func (l *list) sweep(first, last key) {
 type folds struct {
 	clicked map[key]bool
 	all     bool
-	before  key // all means those before this one
+	before  key // all applies only to the blocks before this one
 }
 
 func (f *folds) set(k key, folded bool) {

@@ -73,7 +73,8 @@ func TestAnyOrderOfThings(t *testing.T) {
 		once := r.text()
 		r.FoldAll()
 		twice := r.text()
-		if r.reopen(""); r.text() != once && r.text() != twice {
+		r.reopen("")
+		if r.text() != once && r.text() != twice {
 			t.Fatalf("seed %d: loaded:\n%s\nlive:\n%s\nor:\n%s", seed, r.text(), once, twice)
 		}
 	}

@@ -34,7 +34,8 @@ type rig struct {
 func newRig(tb testing.TB, width, height int) *rig {
 	r := &rig{tb: tb, theme: styled.NewTheme(false), now: time.Date(2026, 10, 21, 12, 0, 0, 0, time.UTC)}
 	var err error
-	if r.store, err = store.Open(tb.TempDir(), store.Options{Now: func() time.Time { return r.now }}); err != nil {
+	r.store, err = store.Open(tb.TempDir(), store.Options{Now: func() time.Time { return r.now }})
+	if err != nil {
 		tb.Fatal(err)
 	}
 	tb.Cleanup(func() { r.store.Close() })
@@ -131,7 +132,8 @@ func (r *rig) wantText(want string) {
 
 func (r *rig) wantBelow(want string) {
 	r.tb.Helper()
-	if r.draw(); r.Below() != want {
+	r.draw()
+	if r.Below() != want {
 		r.tb.Fatalf("Below() = %q, want %q:\n%s", r.Below(), want, r.text())
 	}
 }

@@ -156,7 +156,8 @@ func TestResizeKeepsThePlace(t *testing.T) {
 	r.Scroll(-120)
 	top := r.rows()[0][:11]
 	for _, width := range []int{20, 45, 160} {
-		if r.resize(width, width/5); r.find(top) != 0 {
+		r.resize(width, width/5)
+		if r.find(top) != 0 {
 			t.Errorf("at %d columns %q left the top:\n%s", width, top, r.text())
 		}
 	}

@@ -123,11 +123,13 @@ func TestOnlyTheUsersWordsLookLikeTheirs(t *testing.T) {
 func TestDirty(t *testing.T) {
 	r := newRig(t, 20, 5)
 	for i, change := range []func(){func() {}, func() { r.fill(9) }, r.Top, r.FoldAll, func() { r.theme.SetDark(false) }} {
-		if change(); !r.Dirty() {
+		change()
+		if !r.Dirty() {
 			t.Errorf("change %d left it clean", i)
 		}
 		r.draw()
-		if r.Apply(proto.Status{Messages: i}); r.Dirty() {
+		r.Apply(proto.Status{Messages: i})
+		if r.Dirty() {
 			t.Errorf("dirty after drawing change %d", i)
 		}
 	}

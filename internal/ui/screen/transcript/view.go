@@ -39,7 +39,7 @@ type view struct {
 	// pinned keeps a following window from moving up to fill the rows under the
 	// end, so that a header that was clicked, or the intro, stays where it is.
 	pinned bool
-	marked key // where the last jump led
+	marked key // the block that the last jump led to
 }
 
 // rows returns the rows of the piece that p is in.
@@ -115,7 +115,7 @@ func (v *view) lastBefore(p place) place {
 	return p
 }
 
-// frame settles where the window is and returns its rows.
+// frame works out where the window is and returns its rows.
 func (v *view) frame() []row {
 	if !v.following || v.pinned {
 		v.top = v.lastBefore(v.down(v.mend(v.top), 0))
@@ -132,7 +132,8 @@ func (v *view) frame() []row {
 		}
 		p = v.down(p, 0)
 	}
-	if v.bottom = p; p.key == end && !v.following {
+	v.bottom = p
+	if p.key == end && !v.following {
 		v.following, v.pinned = true, len(rows) < v.height
 	}
 	v.mark(rows)
@@ -171,7 +172,7 @@ func (v *view) scroll(rows int) {
 	}
 }
 
-// keepHeader holds the window still while a block folds or opens. If the block
+// keepHeader keeps the window still while a block folds or opens. If the block
 // starts above the window, its start comes to the top.
 func (v *view) keepHeader(k key) {
 	v.show(v.top)
@@ -233,7 +234,8 @@ func (v *view) below() string {
 		lines += len(v.rows(p))
 	}
 	for ; p.key != end; p = (place{key: v.list.next(p.key), piece: gap}) {
-		if lines++; v.list.asideKind(p.key) == "" {
+		lines++
+		if v.list.asideKind(p.key) == "" {
 			lines += v.list.entry(p.key).block.LinesFrom(max(p.piece, 0), v.list.folded(p.key))
 		}
 	}
