@@ -26,7 +26,8 @@ func importCommand(s *settings) *cobra.Command {
 			"Codex histories. It shows what is new and what its summaries will cost, then asks.",
 		RunE: func(cmd *cobra.Command, paths []string) (err error) {
 			if len(paths) == 0 {
-				if paths, err = importer.OwnHistories(); err != nil {
+				paths, err = importer.OwnHistories()
+				if err != nil {
 					return err
 				}
 			}
@@ -80,10 +81,10 @@ func proposeImport(out io.Writer, preview *importer.Preview, yes bool) (bool, er
 	for _, problem := range preview.Problems {
 		fmt.Fprintln(os.Stderr, "mugen:", safetext.Clean(problem.String()))
 	}
+	fmt.Fprint(out, safetext.Clean(preview.String()))
 	if preview.Files == 0 {
 		return false, errors.New("found no history to import: name a Claude Code or Codex session, a ChatGPT or claude.ai export, or a folder of them")
 	}
-	fmt.Fprint(out, preview)
 	if preview.Total().Messages == 0 {
 		fmt.Fprintln(out, "Nothing new to import.")
 		return false, nil

@@ -3,41 +3,46 @@ package importer
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"mugen/internal/chat"
 )
+
+func isClaudeAIConversation(record fields) bool { return record["chat_messages"].IsArray() }
 
 // readClaudeAI reads the newest branch of a conversation. Messages without a
 // link to their parent, as in older exports, follow the one before them.
 func readClaudeAI(d draft, conversation fields) {
 	d.titled(conversation["name"].Str)
 	d.at(dateOf(conversation["created_at"]))
-	var twigs []twig
+	var nodes []node
 	previous := ""
 	for i, raw := range conversation["chat_messages"].Array() {
 		message := raw.Map()
 		id := cmp.Or(message["uuid"].Str, fmt.Sprint(conversation["uuid"].Str, "/", i))
-		twigs = append(twigs, twig{id, cmp.Or(message["parent_message_uuid"].Str, previous), dateOf(message["created_at"]), message})
+		nodes = append(nodes, node{id, cmp.Or(message["parent_message_uuid"].Str, previous), dateOf(message["created_at"]), message})
 		previous = id
 	}
-	for _, t := range branch(twigs, conversation["current_leaf_message_uuid"].Str) {
-		addClaudeAIMessage(d, t)
+	for _, n := range branch(nodes, conversation["current_leaf_message_uuid"].Str) {
+		addClaudeAIMessage(d, n)
 	}
 	d.keep()
 }
 
-func addClaudeAIMessage(d draft, t twig) {
-	blocks := t.message["content"].Array()
-	texts := textsOf(t.message["content"])
+func addClaudeAIMessage(d draft, n node) {
+	blocks := n.message["content"].Array()
+	texts := blockTexts(blocks)
 	if len(blocks) == 0 { // beside blocks, the flat text is padded with thinking and filler
-		texts = []string{t.message["text"].Str}
+		texts = []string{n.message["text"].Str}
 	}
 	for _, block := range blocks {
-		addToolBlock(d, t.id, block, t.date)
+		addToolBlock(d, n.id, block, n.date)
 	}
 	listed := map[string]bool{}
-	for _, file := range append(t.message["attachments"].Array(), t.message["files"].Array()...) {
+	for _, file := range append(n.message["attachments"].Array(), n.message["files"].Array()...) {
 		name, content := file.Get("file_name").Str, file.Get("extracted_content").Str
 		if content != "" {
 			texts = append(texts, "[file "+cmp.Or(name, "pasted")+"]\n"+content)
@@ -47,12 +52,32 @@ func addClaudeAIMessage(d draft, t twig) {
 		listed[name] = true
 	}
 	kind := chat.Reply
-	switch sender := t.message["sender"].Str; strings.ToLower(strings.TrimSpace(sender)) {
+	switch sender := n.message["sender"].Str; strings.ToLower(strings.TrimSpace(sender)) {
 	case "human":
 		kind = chat.User
 	case "assistant":
 	default:
 		d.file.problem(d.file.line, fmt.Sprintf("the sender %.40q is neither human nor assistant, and is taken for the assistant", sender))
 	}
-	d.add(kind, t.id, paragraphs(texts), t.date)
+	d.add(kind, n.id, paragraphs(texts), n.date)
+	for i, block := range blocks {
+		if block.Get("type").Str == "tool_use" {
+			d.add(chat.Reply, fmt.Sprint(n.id, "/artifact/", i), artifactText(block), n.date)
+		}
+	}
+}
+
+// artifactText returns what a tool call writes for the user to read, if anything.
+func artifactText(call gjson.Result) string {
+	input := call.Get("input").Map()
+	title := cmp.Or(input["title"].Str, input["id"].Str)
+	switch tool := call.Get("name").Str; {
+	case tool == "artifacts" && input["command"].Str == "update":
+		return documentText("change to the artifact", title, input["new_str"].Str)
+	case tool == "artifacts":
+		return documentText("artifact", title, input["content"].Str)
+	case tool == "create_file" && strings.HasPrefix(input["path"].Str, "/mnt/user-data/outputs/"):
+		return documentText("artifact", path.Base(input["path"].Str), input["file_text"].Str)
+	}
+	return ""
 }

@@ -17,10 +17,12 @@ import (
 type claudeSession struct {
 	draft
 	turns    turns
+	queue    claudeQueue
+	calls    claudeCalls
 	prompted bool
 	own      bool // mugen wrote it, and the chat has it all already
 	reply    partialReply
-	command  int // the entry of a slash command that nothing has answered, or -1
+	command  int // the entry of a local command that nothing has answered, or -1
 }
 
 // A partialReply gathers the text of one reply, which takes a record for each block.
@@ -30,8 +32,29 @@ type partialReply struct {
 	date          time.Time
 }
 
+// A claudeRecord is a line of a transcript, with the fields that most kinds share.
+type claudeRecord struct {
+	fields
+	uuid, parent string
+	id           string
+	date         time.Time
+}
+
+func isClaudeRecord(record fields) bool {
+	kind := record["type"].Str
+	return (kind == "user" || kind == "assistant") && record["message"].IsObject() || record["parentUuid"].Exists()
+}
+
+// isClaudeBookkeeping reports whether a record is of a kind that fills the
+// transcript of a session in which nothing was said.
+func isClaudeBookkeeping(record fields) bool {
+	return slices.Contains([]string{
+		"summary", "file-history-snapshot", "queue-operation", "permission-mode", "mode", "last-prompt", "custom-title", "ai-title", "agent-name",
+	}, record["type"].Str)
+}
+
 func newClaudeSession(d draft) *claudeSession {
-	return &claudeSession{draft: d, turns: newTurns(), command: -1}
+	return &claudeSession{draft: d, turns: newTurns(), queue: newClaudeQueue(d), calls: newClaudeCalls(), command: -1}
 }
 
 func (s *claudeSession) read(record fields) {
@@ -42,55 +65,70 @@ func (s *claudeSession) read(record fields) {
 		s.inDir(dir)
 		s.own = strings.HasPrefix(dir+"/", filepath.Join(s.file.dataDir, layout.Work)+"/") || strings.Contains(dir, "/.mugen/work/")
 	}
-	uuid, parent := record["uuid"].Str, cmp.Or(record["parentUuid"].Str, record["logicalParentUuid"].Str)
-	id, date := cmp.Or(uuid, record["timestamp"].Str), dateOf(record["timestamp"])
-	content, attachment := record["message"].Get("content"), record["attachment"]
-	switch kind := record["type"].Str; {
-	case record["isMeta"].Bool(), record["isCompactSummary"].Bool(), record["isApiErrorMessage"].Bool():
-	case kind == "assistant" && record["message"].Get("model").Str != "<synthetic>":
-		s.enter(uuid, parent, false)
-		s.readReply(record["message"].Get("id").Str, id, content, date)
-	case kind == "user":
-		text, isCommand := s.typed(content, record["origin"])
-		s.flushReply()
-		s.enter(uuid, parent, text != "")
-		for _, block := range content.Array() {
-			addToolBlock(s.draft, id, block, date)
-		}
-		s.addPrompt(id, text, isCommand, date)
-	case attachment.Get("type").Str == "queued_command" && !attachment.Get("isMeta").Bool():
-		text, isCommand := s.typed(attachment.Get("prompt"), attachment.Get("origin"))
-		s.flushReply()
-		s.enter(uuid, parent, false)
-		s.addPrompt(id, text, isCommand, date)
+	r := claudeRecord{
+		fields: record,
+		uuid:   record["uuid"].Str,
+		parent: cmp.Or(record["parentUuid"].Str, record["logicalParentUuid"].Str),
+		id:     cmp.Or(record["uuid"].Str, record["timestamp"].Str),
+		date:   dateOf(record["timestamp"]),
 	}
-	s.turns.link(uuid, parent, false)
+	switch kind := record["type"].Str; {
+	case record["attachment"].Get("type").Str == "queued_command":
+		s.readQueuedCommand(r)
+	case record["isMeta"].Bool(), record["isCompactSummary"].Bool(), record["isApiErrorMessage"].Bool():
+		s.queue.noteHarnessText(record["message"].Get("content"))
+	case kind == "user", kind == "assistant":
+		s.readMessage(r)
+	case kind == "queue-operation":
+		s.queue.read(record)
+	case kind == "progress":
+		s.calls.noteProgress(record)
+	}
+	s.turns.link(r.uuid, r.parent, false)
+}
+
+func (s *claudeSession) readMessage(r claudeRecord) {
+	message := r.fields["message"].Map()
+	switch content := message["content"]; {
+	case !content.Exists():
+		s.file.problem(s.file.line, "this message is of no known shape, and is left out")
+	case r.fields["type"].Str == "user":
+		s.readUser(r, content)
+	case message["model"].Str != "<synthetic>":
+		s.readReply(r, message["id"].Str, content)
+	}
 }
 
 // enter notes which turn the entries from here on belong to.
-func (s *claudeSession) enter(uuid, parent string, isPrompt bool) {
-	if turn := s.turns.link(uuid, parent, isPrompt); turn != s.turns.current() {
+func (s *claudeSession) enter(r claudeRecord, isPrompt bool) {
+	turn := s.turns.link(r.uuid, r.parent, isPrompt)
+	if turn != s.turns.current() {
 		s.flushReply()
+		s.queue.flush()
 		s.turns.runs = append(s.turns.runs, run{s.size(), turn})
 	}
 }
 
-func (s *claudeSession) readReply(messageID, id string, content gjson.Result, date time.Time) {
+func (s *claudeSession) readReply(r claudeRecord, messageID string, content gjson.Result) {
+	s.enter(r, false)
 	if s.command >= 0 {
-		s.dropped[s.command], s.command = false, -1
+		s.dropped[s.command] = false
+		s.command = -1
 	}
 	if messageID == "" || messageID != s.reply.messageID {
 		s.flushReply()
+		s.queue.noteReply()
 	}
 	for _, block := range content.Array() {
 		if text := textOf(block); text != "" {
 			if s.reply.texts == nil {
-				s.reply = partialReply{messageID: messageID, id: id, date: date}
+				s.reply = partialReply{messageID: messageID, id: r.id, date: r.date}
 			}
 			s.reply.texts = append(s.reply.texts, text)
 		} else if block.Get("type").Str == "tool_use" {
 			s.flushReply()
-			addToolBlock(s.draft, id, block, date)
+			s.calls.begin(block)
+			addToolBlock(s.draft, r.id, block, r.date)
 		}
 	}
 }
@@ -100,37 +138,84 @@ func (s *claudeSession) flushReply() {
 	s.reply = partialReply{}
 }
 
-// addPrompt holds a slash command back until it is answered: /clear and /model said nothing to anyone.
-func (s *claudeSession) addPrompt(id, text string, isCommand bool, date time.Time) {
-	if !s.add(chat.User, id, text, date) {
+// readUser reads a record with the user's role: a prompt, results, or the harness's own text.
+func (s *claudeSession) readUser(r claudeRecord, content gjson.Result) {
+	s.flushReply()
+	s.at(r.date)
+	if plan := r.fields["planContent"].Str; plan != "" {
+		s.readHandedPlan(r, plan, content)
 		return
 	}
-	if s.command = -1; isCommand {
-		s.command = s.size() - 1
-		s.drop(s.command, s.size())
+	var results, others []gjson.Result
+	for _, block := range content.Array() {
+		if block.Get("type").Str == "tool_result" {
+			results = append(results, block)
+		} else {
+			others = append(others, block)
+		}
+	}
+	texts := blockTexts(others)
+	prompt := readClaudePrompt(texts, claudeAuthor(r.fields))
+	startsTurn := prompt.text != "" && len(results) == 0
+	if startsTurn {
+		s.queue.notePrompt(prompt.text, r.date)
+		s.checkFirstPrompt(prompt.text, r)
+	} else {
+		s.queue.noteHarnessText(content)
+	}
+	s.enter(r, startsTurn)
+	for _, result := range results {
+		addToolBlock(s.draft, r.id, result, r.date)
+		callID := result.Get("tool_use_id").Str
+		kind, text := s.calls.end(callID, result, r.fields)
+		s.add(kind, r.id+callID, text, r.date)
+	}
+	s.addPrompt(r, prompt, texts)
+}
+
+// checkFirstPrompt knows a transcript of mugen's by the view that it opens with.
+func (s *claudeSession) checkFirstPrompt(text string, r claudeRecord) {
+	if s.prompted {
+		return
+	}
+	s.prompted = true
+	if strings.HasPrefix(text, "<chat>") && strings.Contains(text, "</chat>") && r.fields["promptSource"].Str != "typed" {
+		s.own = true
 	}
 }
 
-// typed returns what the user typed of a prompt.
-func (s *claudeSession) typed(content, origin gjson.Result) (text string, isCommand bool) {
-	if !slices.Contains([]string{"", "human", "user", "cli"}, cmp.Or(origin.Str, origin.Get("kind").Str)) {
-		return "", false
+// readHandedPlan reads the prompt with which Claude Code starts a session on an approved plan.
+func (s *claudeSession) readHandedPlan(r claudeRecord, plan string, content gjson.Result) {
+	s.enter(r, true)
+	whole := message{kind: chat.User, id: r.id, keyText: claudeKeyText(textsOf(content))}.key()
+	feedback := planFeedback(textOf(content), plan)
+	s.addMessage(message{kind: chat.Reply, id: r.id, text: plan, keyText: plan, date: r.date, partOf: whole})
+	s.addMessage(message{kind: chat.User, id: r.id, text: feedback, keyText: feedback, date: r.date, partOf: whole})
+}
+
+func (s *claudeSession) readQueuedCommand(r claudeRecord) {
+	attachment := r.fields["attachment"].Map()
+	texts := textsOf(attachment["prompt"])
+	s.queue.noteAttachment(attachment["prompt"])
+	if attachment["isMeta"].Bool() || r.fields["isMeta"].Bool() {
+		return
 	}
-	texts := textsOf(content)
-	for i := range texts {
-		texts[i] = withoutInjections(texts[i])
+	s.flushReply()
+	s.enter(r, false)
+	s.addPrompt(r, readClaudePrompt(texts, claudeAuthor(attachment)), texts)
+}
+
+// addPrompt leaves a local command out until it is answered: /clear and /model said nothing to anyone.
+func (s *claudeSession) addPrompt(r claudeRecord, prompt claudePrompt, texts []string) {
+	if prompt.text == "" {
+		return
 	}
-	text = paragraphs(texts)
-	if !s.prompted && text != "" {
-		s.prompted, s.own = true, s.own || strings.HasPrefix(text, "<chat>")
+	s.addMessage(message{kind: chat.User, id: r.id, text: prompt.text, keyText: claudeKeyText(texts), date: r.date})
+	s.command = -1
+	if prompt.local {
+		s.command = s.size() - 1
+		s.drop(s.command, s.size())
 	}
-	switch {
-	case strings.HasPrefix(text, "<command-"):
-		return "/" + strings.TrimPrefix(inside(text, "command-name"), "/") + " " + inside(text, "command-args"), true
-	case strings.HasPrefix(text, "<bash-input>"):
-		return "!" + inside(text, "bash-input"), false
-	}
-	return text, false
 }
 
 func (s *claudeSession) finish() {
@@ -139,6 +224,7 @@ func (s *claudeSession) finish() {
 		return
 	}
 	s.flushReply()
+	s.queue.flush()
 	for from, to := range s.turns.rewound(s.size()) {
 		s.drop(from, to)
 	}
@@ -162,36 +248,4 @@ func addToolBlock(d draft, id string, block gjson.Result, date time.Time) {
 		}
 		d.add(chat.Echo, id+block.Get("tool_use_id").Str, text, date)
 	}
-}
-
-// injectedTags wrap what Claude Code itself puts in the user's messages.
-var injectedTags = []string{
-	"system-reminder", "task-notification", "local-command-stdout", "local-command-stderr", "local-command-caveat",
-	"bash-stdout", "bash-stderr", "user-prompt-submit-hook", "ide_opened_file", "ide_selection", "ide_diagnostics",
-}
-
-func withoutInjections(text string) string {
-	if strings.HasPrefix(text, "[Request interrupted by user") {
-		_, text, _ = strings.Cut(text, "]")
-	}
-	for _, tag := range injectedTags {
-		var kept []string
-		for {
-			before, rest, opened := strings.Cut(text, "<"+tag+">")
-			_, after, closed := strings.Cut(rest, "</"+tag+">")
-			if !opened || !closed {
-				break
-			}
-			kept, text = append(kept, before), after
-		}
-		text = strings.Join(append(kept, text), "")
-	}
-	return strings.TrimSpace(text)
-}
-
-// inside returns what the first element of a tag holds.
-func inside(text, tag string) string {
-	_, text, _ = strings.Cut(text, "<"+tag+">")
-	text, _, _ = strings.Cut(text, "</"+tag+">")
-	return text
 }

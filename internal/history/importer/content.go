@@ -14,9 +14,11 @@ const picture = "[image]"
 
 // textsOf returns the texts of content in any of the shapes that the sources
 // use: a string, a block, or a list of either.
-func textsOf(content gjson.Result) []string {
+func textsOf(content gjson.Result) []string { return blockTexts(content.Array()) }
+
+func blockTexts(blocks []gjson.Result) []string {
 	var texts []string
-	for _, block := range content.Array() {
+	for _, block := range blocks {
 		switch kind := block.Get("type").Str + block.Get("content_type").Str; {
 		case block.Type == gjson.String:
 			texts = append(texts, block.Str)
@@ -65,32 +67,32 @@ func dateOf(value gjson.Result) time.Time {
 	return date.Truncate(time.Millisecond)
 }
 
-// A twig is a message in a tree of edits and regenerations.
-type twig struct {
+// A node is a message in a tree of edits and regenerations.
+type node struct {
 	id, parent string
 	date       time.Time
 	message    fields
 }
 
-// branch returns the twigs from the root to the tip. If no twig has that id,
+// branch returns the nodes from the root to the tip. If no node has that id,
 // the tip is the newest leaf, and the last of several.
-func branch(twigs []twig, tip string) []twig {
-	byID, isParent := map[string]twig{}, map[string]bool{}
-	for _, t := range twigs {
-		byID[t.id], isParent[t.parent] = t, true
+func branch(nodes []node, tip string) []node {
+	byID, isParent := map[string]node{}, map[string]bool{}
+	for _, n := range nodes {
+		byID[n.id], isParent[n.parent] = n, true
 	}
 	if _, known := byID[tip]; !known {
 		var newest time.Time
-		for _, t := range twigs {
-			if !isParent[t.id] && !t.date.Before(newest) {
-				tip, newest = t.id, t.date
+		for _, n := range nodes {
+			if !isParent[n.id] && !n.date.Before(newest) {
+				tip, newest = n.id, n.date
 			}
 		}
 	}
-	var path []twig
-	for t, ok := byID[tip]; ok; t, ok = byID[t.parent] {
-		delete(byID, t.id) // so that a cycle ends
-		path = append(path, t)
+	var path []node
+	for n, ok := byID[tip]; ok; n, ok = byID[n.parent] {
+		delete(byID, n.id) // so that a cycle ends
+		path = append(path, n)
 	}
 	slices.Reverse(path)
 	return path

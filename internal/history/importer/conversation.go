@@ -2,6 +2,7 @@ package importer
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -75,30 +76,59 @@ func (d draft) at(date time.Time) {
 	if d.start.IsZero() {
 		d.start = date
 	}
-	if len(d.firstDates) < 4 {
+	if len(d.firstDates) < 4 && !slices.Contains(d.firstDates, date.Unix()) {
 		d.firstDates = append(d.firstDates, date.Unix())
 	}
 	d.end = later(d.end, date)
 }
 
-// add appends a message, unless it is blank or unwanted tool traffic. The id
-// tells it from others with the same text, and is the same in every copy of it.
+// A message is what a source has to add to a conversation.
+type message struct {
+	kind chat.Kind
+	text string
+	date time.Time
+
+	id      string // tells it from others with the same text, and is the same in every copy of it
+	keyText string // stands for text in the key: see keytext.go
+	partOf  key    // if a log has this key, it has the text already, within a longer message
+}
+
+func (m message) key() key { return keyOf(m.id, string(m.kind), fitted(m.kind, m.keyText)) }
+
+// fitted returns a text as the log takes it.
+func fitted(kind chat.Kind, text string) string {
+	text = strings.TrimSpace(text)
+	switch {
+	case isToolTraffic(kind):
+		return chat.Clip(text, chat.PageChars)
+	case len(text) > chat.MaxMessageBytes:
+		return chat.Clip(text, chat.MaxMessageBytes/4)
+	}
+	return text
+}
+
+func isToolTraffic(kind chat.Kind) bool { return kind == chat.Tool || kind == chat.Echo }
+
+// add is addMessage for a text that is its own key text.
 func (d draft) add(kind chat.Kind, id, text string, date time.Time) (added bool) {
-	if text = strings.TrimSpace(text); text == "" {
+	return d.addMessage(message{kind: kind, text: text, date: date, id: id, keyText: text})
+}
+
+// addMessage appends m, unless it is blank or unwanted tool traffic.
+func (d draft) addMessage(m message) (added bool) {
+	size := len(strings.TrimSpace(m.text))
+	if size == 0 {
 		return false
 	}
-	d.at(date)
-	if kind == chat.Tool || kind == chat.Echo {
-		if !d.file.options.Tools {
-			d.toolsLeft++
-			return false
-		}
-		text = chat.Clip(text, chat.PageChars)
-	} else if len(text) > chat.MaxMessageBytes {
+	d.at(m.date)
+	switch {
+	case isToolTraffic(m.kind) && !d.file.options.Tools:
+		d.toolsLeft++
+		return false
+	case !isToolTraffic(m.kind) && size > chat.MaxMessageBytes:
 		d.file.problem(d.file.line, "a message of over 16 MB comes in without its middle")
-		text = chat.Clip(text, chat.MaxMessageBytes/4)
 	}
-	d.file.plan.spool.add(entry{keyOf(id, string(kind), text), kind, date, text})
+	d.file.plan.spool.add(entry{m.key(), m.partOf, m.kind, m.date, fitted(m.kind, m.text)})
 	d.dropped = append(d.dropped, false)
 	return true
 }

@@ -42,8 +42,8 @@ type candidate struct {
 	err      error // why it cannot be read
 }
 
-// expected reports whether the user would want to hear that c is no history.
-// Exports and session folders hold much else, which is passed over in silence.
+// expected reports whether it is a problem if c is no history. Exports and
+// session folders hold much else, which the preview only lists.
 func (c candidate) expected() bool {
 	name := strings.ToLower(filepath.Base(c.path))
 	return c.named || strings.Contains(name, ".jsonl") || strings.HasSuffix(name, ".zip") ||

@@ -42,15 +42,21 @@ type keys map[key]bool
 
 // claim reports whether k is met for the first time.
 func (ks keys) claim(k key) bool {
-	if _, met := ks[k]; met {
+	if ks.has(k) {
 		return false
 	}
 	ks[k] = true
 	return true
 }
 
-// settle reports, once, that k was claimed.
-func (ks keys) settle(k key) bool {
+// has reports whether k has been met.
+func (ks keys) has(k key) bool {
+	_, met := ks[k]
+	return met
+}
+
+// redeem reports whether k was claimed, and does so only once.
+func (ks keys) redeem(k key) bool {
 	claimed := ks[k]
 	ks[k] = false
 	return claimed
@@ -75,14 +81,14 @@ func (peers peerImports) until(c *conversation) time.Time {
 	return until
 }
 
-// recall reads from the log what has been imported.
-func recall(ctx context.Context, st *store.Store) (keys, peerImports, error) {
+// importedBefore reads from the log what has been imported.
+func importedBefore(ctx context.Context, st *store.Store) (keys, peerImports, error) {
 	note := regexp.MustCompile(`(?s)^(?:Claude|ChatGPT) (.*), from [-\d :]+ \(imported\)$`)
 	known, peers := keys{}, peerImports{}
 	var current opening
 	for _, stretch := range st.Imports() {
 		for page, err := range st.Pages(stretch.From, stretch.To) {
-			if err = cmp.Or(err, ctx.Err()); err != nil {
+			if err := cmp.Or(err, ctx.Err()); err != nil {
 				return nil, nil, err
 			}
 			if k, ok := parseKey(page.Act); ok {

@@ -7,6 +7,8 @@
 //
 // Every imported message carries a key, made from its id in the source and its
 // text. So the log alone says what has come in before.
+//
+// speaker.go has the rule for who spoke in a record.
 package importer
 
 import (
@@ -53,7 +55,8 @@ func Scan(ctx context.Context, st *store.Store, o Options) (*Plan, error) {
 	}
 	p := &Plan{Preview: Preview{Estimate: Estimate{Pick: o.Compactor}}, st: st, spool: spool}
 	s := scanner{ctx: ctx, options: o, dataDir: st.Dir(), plan: p}
-	if err = s.readAll(files); err == nil {
+	err = s.readAll(files)
+	if err == nil {
 		err = p.choose(ctx)
 	}
 	if err != nil {
@@ -71,7 +74,7 @@ func (p *Plan) choose(ctx context.Context) error {
 	slices.SortStableFunc(p.conversations, func(a, b *conversation) int {
 		return cmp.Or(a.start.Compare(b.start), a.end.Compare(b.end))
 	})
-	keys, peers, err := recall(ctx, p.st)
+	keys, peers, err := importedBefore(ctx, p.st)
 	if err != nil {
 		return err
 	}
@@ -79,7 +82,7 @@ func (p *Plan) choose(ctx context.Context) error {
 	for _, c := range p.conversations {
 		c.loggedUntil = peers.until(c)
 		for m, err := range p.messages(c, keys.claim) {
-			if err = cmp.Or(err, ctx.Err()); err != nil {
+			if err := cmp.Or(err, ctx.Err()); err != nil {
 				return err
 			}
 			p.count(c, m)
@@ -97,7 +100,8 @@ func (p *Plan) messages(c *conversation, take func(key) bool) iter.Seq2[chat.Mes
 				yield(chat.Message{}, err)
 				return
 			}
-			if !e.date.After(c.loggedUntil) || !take(e.key) {
+			logged := !e.date.After(c.loggedUntil) || p.keys.has(e.partOf)
+			if logged || !take(e.key) {
 				continue
 			}
 			if !opened && !yield(c.note(), nil) {
@@ -122,8 +126,9 @@ func (p *Plan) Run(ctx context.Context, progress func(done, total int)) (chat.Im
 	total, done := p.Total(), 0
 	return p.st.Import(strings.Join(names, ", "), func(yield func(chat.Message, error) bool) {
 		for _, c := range p.conversations {
-			for m, err := range p.messages(c, p.keys.settle) {
-				if err = cmp.Or(err, ctx.Err()); !yield(m, err) || err != nil {
+			for m, err := range p.messages(c, p.keys.redeem) {
+				err = cmp.Or(err, ctx.Err())
+				if !yield(m, err) || err != nil {
 					return
 				}
 				done++

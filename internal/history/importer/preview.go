@@ -2,6 +2,7 @@ package importer
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -14,6 +15,7 @@ type Preview struct {
 	Sources  [sourceCount]Tally // what is new
 	Estimate Estimate
 	Problems []Problem
+	Unknown  []string // the files in which no history was found
 
 	Files     int // that hold history
 	Tools     int // tool calls and results left out of the new conversations
@@ -51,7 +53,8 @@ func (p *Preview) count(c *conversation, m chat.Message) {
 		p.Unchanged--
 		return
 	}
-	if tally.Messages++; tally.Messages == 1 || m.Date.Before(tally.First) {
+	tally.Messages++
+	if tally.Messages == 1 || m.Date.Before(tally.First) {
 		tally.First = m.Date
 	}
 	tally.Last = later(tally.Last, m.Date)
@@ -90,11 +93,36 @@ func (p *Preview) String() string {
 	leftOut(p.Unchanged, "conversation", "with nothing new")
 	leftOut(p.Empty, "conversation", "with no text, or a subagent's")
 	leftOut(p.Own, "transcript", "of mugen's own")
+	leftOut(len(p.Unknown), "file", "not understood as history:")
+	for _, name := range p.unknownNames() {
+		fmt.Fprintf(rows, "\t  %s\n", name)
+	}
 	if p.Total().Messages > 0 {
 		fmt.Fprintf(rows, "Summaries\t%s\n", p.Estimate.describe())
 	}
 	rows.Flush()
 	return b.String()
+}
+
+// maxUnknownNames keeps the preview short: an export may hold thousands of pictures.
+const maxUnknownNames = 10
+
+// unknownNames names every unknown file that may be JSON, and a few of the others.
+func (p *Preview) unknownNames() (names []string) {
+	var others []string
+	for _, path := range p.Unknown {
+		name := strings.ToLower(filepath.Base(path))
+		// Claude Code keeps a .meta.json beside each subagent's transcript.
+		if strings.Contains(name, ".json") && !strings.HasSuffix(name, ".meta.json") {
+			names = append(names, path)
+		} else {
+			others = append(others, path)
+		}
+	}
+	if len(others) > maxUnknownNames {
+		others = append(others[:maxUnknownNames], fmt.Sprintf("and %d more", len(others)-maxUnknownNames))
+	}
+	return append(names, others...)
 }
 
 func (e *Estimate) describe() string {

@@ -33,7 +33,8 @@ func (f *file) lines(in *bufio.Reader) iter.Seq2[fields, error] {
 		var line []byte
 		for err := error(nil); err == nil; {
 			f.line++
-			if line, err = readLine(in, line[:0]); err != nil && !errors.Is(err, io.EOF) {
+			line, err = readLine(in, line[:0])
+			if err != nil && !errors.Is(err, io.EOF) {
 				yield(nil, err)
 				return
 			}
@@ -80,11 +81,14 @@ func (f *file) objects(in io.Reader) iter.Seq2[fields, error] {
 			switch {
 			case damage == "":
 				record = f.parse(w.take(length))
-				lost = lost && !record["mapping"].IsObject() && !record["chat_messages"].IsArray()
+				lost = lost && !isChatGPTConversation(record) && !isClaudeAIConversation(record)
+				if lost {
+					record = nil // a piece of the damaged conversation
+				}
 			case lost:
 				w.take(max(length, 1))
 			default:
-				f.problem(w.line+bytes.Count(w.held.Bytes()[:length], []byte("\n")), damage)
+				f.problem(w.line+bytes.Count(w.buffer.Bytes()[:length], []byte("\n")), damage)
 				lost = true
 				w.take(1) // a bracket left open may have swallowed whole conversations
 			}
@@ -100,24 +104,24 @@ func (f *file) objects(in io.Reader) iter.Seq2[fields, error] {
 
 // A window holds what has been read of a text and not yet taken.
 type window struct {
-	in   io.Reader
-	held bytes.Buffer
-	line int   // of the first byte held
-	err  error // that ended in
+	in     io.Reader
+	buffer bytes.Buffer
+	line   int   // of the first byte in buffer
+	err    error // that ended the reading
 }
 
-// Read reads on, and holds what it reads.
+// Read reads on, and keeps what it reads in the buffer.
 func (w *window) Read(p []byte) (n int, err error) {
 	if w.err == nil {
 		n, w.err = w.in.Read(p)
-		w.held.Write(p[:n])
+		w.buffer.Write(p[:n])
 	}
 	return n, w.err
 }
 
 // take returns the next n bytes, which are valid until the window reads on.
 func (w *window) take(n int) []byte {
-	taken := w.held.Next(n)
+	taken := w.buffer.Next(n)
 	w.line += bytes.Count(taken, []byte("\n"))
 	return taken
 }
@@ -125,11 +129,12 @@ func (w *window) take(n int) []byte {
 // seek moves on to the next c, and reports whether there is one.
 func (w *window) seek(c byte) bool {
 	for {
-		if i := bytes.IndexByte(w.held.Bytes(), c); i >= 0 {
+		if i := bytes.IndexByte(w.buffer.Bytes(), c); i >= 0 {
 			w.take(i)
 			return true
 		}
-		if w.take(w.held.Len()); w.err != nil {
+		w.take(w.buffer.Len())
+		if w.err != nil {
 			return false
 		}
 		_, _ = io.CopyN(io.Discard, w, bufferBytes)
@@ -139,7 +144,7 @@ func (w *window) seek(c byte) bool {
 // measure returns the length of the value that the window starts with, or how
 // far it is sound and what is wrong there.
 func (w *window) measure() (length int, damage string) {
-	rest := &io.LimitedReader{R: io.MultiReader(bytes.NewReader(w.held.Bytes()), w), N: maxRecordBytes}
+	rest := &io.LimitedReader{R: io.MultiReader(bytes.NewReader(w.buffer.Bytes()), w), N: maxRecordBytes}
 	decoder := json.NewDecoder(rest)
 	err := decoder.Decode(new(ignored))
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
@@ -151,7 +156,7 @@ func (w *window) measure() (length int, damage string) {
 	case rest.N == 0:
 		return maxRecordBytes, tooLong
 	}
-	return w.held.Len(), "the file ends in the middle of a conversation, which is left out"
+	return w.buffer.Len(), "the file ends in the middle of a conversation, which is left out"
 }
 
 // ignored is any JSON value.

@@ -17,6 +17,8 @@ import (
 	"github.com/tidwall/gjson"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"mugen/internal/chat"
 )
 
 const (
@@ -55,7 +57,7 @@ func (s *scanner) readAll(files []candidate) error {
 
 // examine reads one file, and reports what is wrong with it if it is, or should be, a history.
 func (s *scanner) examine(c candidate, read func(*file) error) {
-	f, before := &file{scanner: s, candidate: c}, s.plan.Files
+	f, filesBefore := &file{scanner: s, candidate: c}, s.plan.Files
 	err := c.err
 	if err == nil {
 		err = read(f)
@@ -63,19 +65,20 @@ func (s *scanner) examine(c candidate, read func(*file) error) {
 	if f.recognised {
 		s.plan.Files++
 	}
-	found := s.plan.Files > before // in f, or in what it is an archive of
-	if !found && !c.expected() && c.err == nil {
-		return
-	}
-	if !found && len(f.problems) > 1 {
-		f.problems, f.unlisted = f.problems[:1], 0
+	found := s.plan.Files > filesBefore // in f, or in what it is an archive of
+	if !found {
+		s.plan.Unknown = append(s.plan.Unknown, c.path)
+		if !c.expected() && c.err == nil {
+			return
+		}
+		f.problems, f.unlisted = f.problems[:min(len(f.problems), 1)], 0
 	}
 	if f.unlisted > 0 {
 		f.problems = append(f.problems, Problem{c.path, 0, fmt.Sprintf("and %d more like these", f.unlisted)})
 	}
 	if err != nil {
 		f.problems = append(f.problems, Problem{c.path, f.line, cause(err).Error()})
-	} else if !found && c.named {
+	} else if !found && (c.named || c.size > 0) {
 		f.problems = append(f.problems, Problem{c.path, 0, "holds no history of Claude Code, Codex, ChatGPT or claude.ai"})
 	}
 	s.plan.Problems = append(s.plan.Problems, f.problems...)
@@ -85,12 +88,14 @@ func (s *scanner) examine(c candidate, read func(*file) error) {
 type file struct {
 	*scanner
 	candidate
-	line       int // where the record in hand starts
-	recognised bool
-	garbled    bool    // some of it is not UTF-8
-	session    session // if the file is one
-	problems   []Problem
-	unlisted   int
+	line        int // where the record in hand starts
+	recognised  bool
+	strange     int     // records of no known shape
+	bookkeeping bool    // it has records that a transcript holds even if nothing was said
+	garbled     bool    // some of it is not UTF-8
+	session     session // if the file is one
+	problems    []Problem
+	unlisted    int
 }
 
 // A session reads a conversation that has a file to itself, a record at a time.
@@ -115,7 +120,8 @@ type metered struct {
 
 func (m metered) ReadAt(p []byte, offset int64) (int, error) {
 	n, err := m.disk.ReadAt(p, offset)
-	if m.done += n; m.options.Progress != nil {
+	m.done += n
+	if m.options.Progress != nil {
 		m.options.Progress(m.done, m.total)
 	}
 	return n, cmp.Or(m.ctx.Err(), err)
@@ -137,10 +143,10 @@ func (f *file) readFromDisk() error {
 		return fmt.Errorf("the archive is damaged or incomplete, so download it again (%w)", err)
 	}
 	for _, member := range archive.File {
-		if f.ctx.Err() != nil || strings.HasPrefix(member.Name, "__MACOSX/") {
+		if f.ctx.Err() != nil || member.FileInfo().IsDir() || strings.HasPrefix(member.Name, "__MACOSX/") {
 			continue
 		}
-		c := candidate{path: f.path + string(filepath.Separator) + member.Name, modified: f.modified}
+		c := candidate{path: f.path + string(filepath.Separator) + member.Name, size: int(member.FileInfo().Size()), modified: f.modified}
 		f.examine(c, func(inner *file) error { return inner.readMember(member) })
 	}
 	return nil
@@ -188,18 +194,15 @@ func (f *file) readText(raw io.Reader) error {
 	case !strings.HasPrefix(first, "{") && !f.expected():
 		return nil
 	}
-	defer func() {
-		if f.session != nil {
-			f.session.finish()
-		}
-	}()
-	unknown := 0
+	defer f.finish()
+	count := 0
 	for record, err := range records {
 		if err != nil {
 			return err
 		}
 		f.take(record)
-		if unknown++; !f.recognised && unknown >= patience {
+		count++
+		if !f.recognised && count >= patience && !f.bookkeeping {
 			break
 		}
 	}
@@ -208,21 +211,41 @@ func (f *file) readText(raw io.Reader) error {
 
 // take hands a record to the reader of its shape.
 func (f *file) take(record fields) {
-	switch kind := record["type"].Str; {
+	switch {
+	case record == nil: // damaged, which has been reported
+		return
 	case f.session != nil:
-	case record["mapping"].IsObject():
+	case isChatGPTConversation(record):
 		readChatGPT(f.begin(ChatGPT), record)
-	case record["chat_messages"].IsArray():
+	case isClaudeAIConversation(record):
 		readClaudeAI(f.begin(ClaudeAI), record)
-	case (kind == "user" || kind == "assistant") && record["message"].IsObject(), record["parentUuid"].Exists():
+	case isClaudeRecord(record):
 		f.session = newClaudeSession(f.begin(ClaudeCode))
-	case (kind == "session_meta" || kind == "response_item" || kind == "turn_context") && record["payload"].IsObject():
+	case isCodexRecord(record):
 		f.session = newCodexSession(f.begin(Codex))
+	case isClaudeBookkeeping(record):
+		f.bookkeeping = true
+		return
 	default:
+		f.strange++
 		return
 	}
-	if f.recognised = true; f.session != nil {
+	f.recognised = true
+	if f.session != nil {
 		f.session.read(record)
+	}
+}
+
+// finish is called after the last record.
+func (f *file) finish() {
+	switch {
+	case f.session != nil:
+		f.session.finish()
+	case f.recognised && f.strange > 0:
+		f.problem(0, "what is of no known shape is left out: "+chat.Counted(f.strange, "conversation"))
+	case !f.recognised && f.bookkeeping && f.strange == 0:
+		f.recognised = true
+		f.plan.Empty++
 	}
 }
 

@@ -25,18 +25,18 @@ type spool struct {
 
 // An entry is a message in the spool.
 type entry struct {
-	key  key
-	kind chat.Kind
-	date time.Time // zero if the source gave none
-	text string
+	key, partOf key
+	kind        chat.Kind
+	date        time.Time // zero if the source gave none
+	text        string
 }
 
 // A header comes before each entry's text.
 type header struct {
-	Key       key
-	UnixMilli int64
-	Length    uint32
-	Kind      uint8
+	Key, PartOf key
+	UnixMilli   int64
+	Length      uint32
+	Kind        uint8
 }
 
 // newSpool uses dir, as the system's temporary folder is often kept in memory.
@@ -49,7 +49,7 @@ func newSpool(dir string) (*spool, error) {
 }
 
 func (s *spool) add(e entry) {
-	h := header{e.key, e.date.UnixMilli(), uint32(len(e.text)), uint8(slices.Index(chat.Kinds, e.kind))}
+	h := header{e.key, e.partOf, e.date.UnixMilli(), uint32(len(e.text)), uint8(slices.Index(chat.Kinds, e.kind))}
 	_ = binary.Write(s.out, binary.LittleEndian, h)
 	_, _ = s.out.WriteString(e.text)
 	s.size += int64(binary.Size(h) + len(e.text))
@@ -76,7 +76,8 @@ func (s *spool) entries(c *conversation) iter.Seq2[entry, error] {
 			if e.date.IsZero() {
 				e.date = date
 			}
-			if date = e.date; !dropped && !yield(e, nil) {
+			date = e.date
+			if !dropped && !yield(e, nil) {
 				return
 			}
 		}
@@ -90,5 +91,5 @@ func (s *spool) next() (entry, error) {
 	}
 	text := make([]byte, h.Length)
 	_, err := io.ReadFull(s.in, text)
-	return entry{h.Key, chat.Kinds[h.Kind], time.UnixMilli(h.UnixMilli), string(text)}, err
+	return entry{h.Key, h.PartOf, chat.Kinds[h.Kind], time.UnixMilli(h.UnixMilli), string(text)}, err
 }
