@@ -38,7 +38,7 @@ func forgetCommand(s *settings) *cobra.Command {
 			if _, err := os.Stat(s.dir); err != nil {
 				return fmt.Errorf("there is no chat: %w", err)
 			}
-			lock, err := disk.Lock(s.dir)
+			lock, err := disk.TakeLock(s.dir)
 			if err != nil {
 				return err
 			}

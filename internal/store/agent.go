@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,18 +8,17 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"mugen/internal/chat"
-	"mugen/internal/store/daylog"
 	"mugen/internal/store/disk"
 	"mugen/internal/store/layout"
 	"mugen/internal/store/record"
 )
 
 const (
-	maxAgentName   = 100
-	maxAgentGap    = 1 << 16 // an id further than this past the last is damage
-	maxAgentsKnown = 256
+	maxAgentName     = 100
+	maxAgentsIndexed = 256
 )
 
 // Agents returns the names of the agents that have a log, sorted.
@@ -37,13 +35,14 @@ func (s *Store) Agents() (names []string, err error) {
 	return names, nil
 }
 
-// HasAgent reports whether an agent has a log.
+// HasAgent reports whether an agent has a log. One that cannot be looked for
+// counts, so that reading it reports why.
 func (s *Store) HasAgent(name string) bool {
 	if checkAgentName(name) != nil {
 		return false
 	}
-	size, _ := s.disk.Size(s.agentPath(name))
-	return size > 0
+	size, err := s.disk.Size(s.Path(layout.AgentLog(name)))
+	return size > 0 || err != nil
 }
 
 func checkAgentName(name string) error {
@@ -54,166 +53,170 @@ func checkAgentName(name string) error {
 	return nil
 }
 
-func (s *Store) agentPath(name string) string { return s.Path(layout.AgentLog(name)) }
-
-// An agentMessages is the messages of one agent, which take one id each.
-type agentMessages struct {
+// An agentLog is the messages of one agent, which take one id each.
+type agentLog struct {
 	store *Store
 	name  string
 }
 
-func (am agentMessages) Append(m chat.Message) (chat.Message, error) {
-	s, name := am.store, am.name
-	m, err := s.prepare(m)
+func (a agentLog) Append(m chat.Message) (chat.Message, error) {
+	m, err := a.store.prepare(m)
 	if err != nil {
 		return chat.Message{}, err
 	}
-	err = s.withAgent(name, func(a *agentLog) error {
-		m.ID = len(a.records)
-		return s.disk.AppendLines(a.path, record.Message{Message: m}.Append(nil), true)
+	err = a.write(func(count int) []record.Message {
+		m.ID = count
+		return []record.Message{{Message: m}}
 	})
 	if err != nil {
-		return chat.Message{}, fmt.Errorf("cannot write the log of %s: %w", name, err)
+		return chat.Message{}, fmt.Errorf("cannot write the log of %s: %w", a.name, err)
 	}
 	m.Pages = 1
 	return withMarkedImages(m), nil
 }
 
-func (am agentMessages) Count() (count int) {
-	_ = am.store.withAgent(am.name, func(a *agentLog) error { // what cannot be read has none to offer
-		count = len(a.records)
+// write appends the records that compose returns, given how many ids the log has.
+func (a agentLog) write(compose func(count int) []record.Message) error {
+	s := a.store
+	if err := s.mayWrite(); err != nil {
+		return err
+	}
+	return a.withIndex(func(x *agentIndex) error {
+		if last, ok := s.agents.written[a.name]; ok {
+			if err := last.verify(); err != nil {
+				s.agents.short.Store(&last)
+				return err
+			}
+		}
+		var lines []byte
+		count := x.count()
+		for _, m := range compose(count) {
+			lines, count = m.Append(lines), max(count, m.ID+1)
+		}
+		if err := s.disk.AppendLines(x.path, lines, true); err != nil {
+			return err
+		}
+		s.counts.raise(a.name, count)
+		if x.catchUp(s.disk, nil) == nil { // they are logged all the same
+			s.agents.written[a.name] = x.indexed
+		}
 		return nil
 	})
+}
+
+// Count is the last that was known, if the log cannot be read just now.
+func (a agentLog) Count() int {
+	count, _ := a.count()
 	return count
 }
 
-func (am agentMessages) Message(id int) (chat.Message, error) {
-	s, name := am.store, am.name
+func (a agentLog) count() (int, error) {
+	count := a.store.counts.of(a.name)
+	err := a.withIndex(func(x *agentIndex) error {
+		count = x.count()
+		return nil
+	})
+	return count, err
+}
+
+func (a agentLog) Message(id int) (chat.Message, error) {
 	var r record.Message
-	err := s.withAgent(name, func(a *agentLog) (err error) {
-		if r, err = a.read(id); errors.Is(err, errStaleIndex) {
-			a.reset()
-			if err = a.catchUp(s.disk, nil); err == nil {
-				r, err = a.read(id)
-			}
+	err := a.withIndex(func(x *agentIndex) (err error) {
+		r, err = x.read(id)
+		if !errors.Is(err, errStaleIndex) {
+			return err
 		}
+		x.reset()
+		if err := x.catchUp(a.store.disk, nil); err != nil {
+			return err
+		}
+		r, err = x.read(id)
 		return err
 	})
 	if err != nil {
-		return chat.Message{}, fmt.Errorf("cannot read the log of %s: %w", name, err)
+		return chat.Message{}, fmt.Errorf("cannot read the log of %s: %w", a.name, err)
 	}
 	r.Pages, r.More = 1, false
 	return withMarkedImages(r.Message), nil
 }
 
-func (am agentMessages) Pages(from, to int) iter.Seq2[chat.Message, error] {
-	s, name := am.store, am.name
+func (a agentLog) Pages(from, to int) iter.Seq2[chat.Message, error] {
 	return func(yield func(chat.Message, error) bool) {
-		var count int
-		if err := s.withAgent(name, func(a *agentLog) error { count = len(a.records); return nil }); err != nil {
+		count, err := a.count()
+		if err != nil {
 			yield(chat.Message{}, err)
+			return
 		}
 		for id := max(from, 0); id < min(to, count); id++ {
-			if m, err := am.Message(id); !yield(m, err) || err != nil {
+			if m, err := a.Message(id); !yield(m, err) || err != nil {
 				return
 			}
 		}
 	}
 }
 
-// withAgent lends use an agent's log, up to date.
-func (s *Store) withAgent(name string, use func(*agentLog) error) error {
-	if err := checkAgentName(name); err != nil {
+// withIndex lends use the log's index, up to date.
+func (a agentLog) withIndex(use func(*agentIndex) error) error {
+	if err := checkAgentName(a.name); err != nil {
 		return err
 	}
-	s.agents.mu.Lock()
-	defer s.agents.mu.Unlock()
-	a, ok := s.agents.known[name]
+	all := &a.store.agents
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	x, ok := all.indexes[a.name]
 	if !ok {
-		if s.agents.known == nil || len(s.agents.known) >= maxAgentsKnown {
-			s.agents.known = map[string]*agentLog{}
+		if len(all.indexes) >= maxAgentsIndexed {
+			clear(all.indexes)
 		}
-		a = &agentLog{path: s.agentPath(name)}
-		s.agents.known[name] = a
+		x = a.newIndex()
+		all.indexes[a.name] = x
 	}
-	if err := a.catchUp(s.disk, nil); err != nil {
+	if err := x.catchUp(a.store.disk, nil); err != nil {
 		return err
 	}
-	return use(a)
+	return use(x)
 }
 
-// agentLogs holds the indexes of the agents' logs in use. None is kept on disk.
+func (a agentLog) newIndex() *agentIndex {
+	return &agentIndex{
+		path:  a.store.Path(layout.AgentLog(a.name)),
+		known: func() int { return a.store.counts.of(a.name) },
+	}
+}
+
+// agentLogs is what a Store knows of the agents' logs.
 type agentLogs struct {
-	mu    sync.Mutex
-	known map[string]*agentLog
+	mu      sync.Mutex
+	indexes map[string]*agentIndex // of those in use; none is kept on disk
+	written map[string]fileEnd     // where this process's last append to each ended
+
+	short atomic.Pointer[fileEnd] // what an append last found missing
 }
 
-func (as *agentLogs) clear() {
-	as.mu.Lock()
-	defer as.mu.Unlock()
-	as.known = nil
+// verify fails for as long as a log that is being written lacks its end.
+func (all *agentLogs) verify() error {
+	last := all.short.Load()
+	if last == nil {
+		return nil
+	}
+	err := last.verify()
+	if err == nil {
+		all.short.CompareAndSwap(last, nil)
+	}
+	return err
 }
 
-type agentLog struct {
-	path    string
-	done    int64    // where the next line to index starts
-	records []extent // by id; zero where one is missing
+func (all *agentLogs) dropIndexes() {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	clear(all.indexes)
 }
 
-type extent struct{ from, to int64 }
-
-func (a *agentLog) reset() { a.done, a.records = 0, nil }
-
-func (a *agentLog) catchUp(d *disk.Disk, damaged func(daylog.Damage)) error {
-	size, err := d.Size(a.path)
-	if err != nil {
-		return err
-	}
-	if size < a.done {
-		a.reset()
-	}
-	for line, err := range disk.Lines(a.path, a.done, size) {
-		if err != nil {
-			return err
-		}
-		text, offset := line.Text()
-		m, err := record.SkimMessage(text)
-		if err == nil && m.ID > len(a.records)+maxAgentGap {
-			err = record.ErrDamaged
-		}
-		if err == nil {
-			a.place(m, extent{offset, offset + int64(len(text))})
-		} else if damaged != nil && len(bytes.TrimSpace(text)) > 0 {
-			damaged(daylog.Damage{Path: a.path, Offset: offset, Err: err})
-		}
-		if err == nil || line.Ended() {
-			a.done = line.End()
-		}
-	}
-	return nil
+// A fileEnd is a place in a file, by which to tell whether it is still there.
+type fileEnd struct {
+	path        string
+	offset      int64
+	fingerprint uint32
 }
 
-func (a *agentLog) place(m record.Message, at extent) {
-	a.records = append(a.records, make([]extent, max(m.ID+1-len(a.records), 0))...)
-	if !m.Lost || a.records[m.ID] == (extent{}) {
-		a.records[m.ID] = at
-	}
-}
-
-func (a *agentLog) read(id int) (record.Message, error) {
-	if id < 0 || id >= len(a.records) {
-		return record.Message{}, fmt.Errorf("there is no message %d", id)
-	}
-	at := a.records[id]
-	if at == (extent{}) {
-		return missing(id), nil
-	}
-	line, err := disk.ReadAt(a.path, at.from, at.to)
-	if err != nil {
-		return record.Message{}, err
-	}
-	if m, err := record.ParseMessage(line); err == nil && m.ID == id {
-		return m, nil
-	}
-	return record.Message{}, errStaleIndex
-}
+func (e fileEnd) verify() error { return disk.Holds(e.path, e.offset, e.fingerprint) }

@@ -28,7 +28,7 @@ func (s *Store) Append(m chat.Message) (chat.Message, error) {
 		return chat.Message{}, err
 	}
 	var pages []chat.Message
-	err = s.log.Append(s.today(), func(t *disk.Tail) error {
+	err = s.appendToLog(func(t *disk.Tail) error {
 		m.ID = s.Count()
 		var lines []byte
 		for _, page := range paginate(m) {
@@ -40,7 +40,19 @@ func (s *Store) Append(m chat.Message) (chat.Message, error) {
 	if err != nil {
 		return chat.Message{}, fmt.Errorf("cannot write the log: %w", err)
 	}
+	s.counts.raise("", m.ID+len(pages))
 	return join(pages), nil
+}
+
+func (s *Store) appendToLog(write func(*disk.Tail) error) error {
+	if err := s.mayWrite(); err != nil {
+		return err
+	}
+	day := s.today()
+	if s.lostAtEnd() > 0 {
+		day++ // so that today's file can be put back without replacing what comes now
+	}
+	return s.log.Append(day, write)
 }
 
 func writeAndSync(t *disk.Tail, lines []byte) error {
@@ -116,13 +128,14 @@ type importState struct {
 // While ms runs it may read the store, but not append to the log.
 func (s *Store) Import(source string, ms iter.Seq2[chat.Message, error]) (chat.Import, error) {
 	var w importWriter
-	err := s.log.Append(s.today(), func(t *disk.Tail) error {
+	err := s.appendToLog(func(t *disk.Tail) error {
 		w = importWriter{tail: t, Import: chat.Import{From: s.Count(), To: s.Count(), Source: clean(source)}}
 		for m, err := range ms {
 			if err != nil {
 				return err
 			}
-			if m, err = s.prepare(m); err != nil {
+			m, err = s.prepare(m)
+			if err != nil {
 				return err
 			}
 			if err := w.add(m); err != nil {
@@ -135,6 +148,7 @@ func (s *Store) Import(source string, ms iter.Seq2[chat.Message, error]) (chat.I
 		return chat.Import{}, err
 	}
 	if w.To > w.From {
+		s.counts.raise("", w.To)
 		s.log.Checkpoint()
 		s.announceImport(w.Import, w.said)
 	}
@@ -152,7 +166,7 @@ func (s *Store) announceImport(im chat.Import, said int) {
 }
 
 // ImportSummarized notes that no import waits for summaries any more.
-func (s *Store) ImportSummarized() error { return s.disk.Remove(s.Path(layout.Import)) }
+func (s *Store) ImportSummarized() error { return s.remove(layout.Import) }
 
 // An importWriter writes every record as open but the last, which it can only
 // know by holding each one back until the next comes.
@@ -161,7 +175,7 @@ type importWriter struct {
 	said  int // messages other than notes
 	tail  *disk.Tail
 	lines []byte
-	held  record.Message
+	last  record.Message // not in lines yet
 }
 
 func (w *importWriter) add(m chat.Message) error {
@@ -174,11 +188,11 @@ func (w *importWriter) add(m chat.Message) error {
 		if page.ID == w.From {
 			next.Source, w.First, w.Last = w.Source, m.Date, m.Date
 		} else {
-			w.lines = w.held.Append(w.lines)
+			w.lines = w.last.Append(w.lines)
 		}
-		w.held = next
+		w.last = next
 	}
-	w.Import = widen(w.Import, chat.Import{To: w.held.ID + 1, First: m.Date, Last: m.Date})
+	w.Import = widen(w.Import, chat.Import{To: w.last.ID + 1, First: m.Date, Last: m.Date})
 	if w.To >= record.MaxID {
 		return errors.New("the log cannot hold so many messages")
 	}
@@ -198,6 +212,6 @@ func (w *importWriter) commit() error {
 	if err := writeAndSync(w.tail, w.lines); err != nil {
 		return err
 	}
-	w.held.Open = false
-	return writeAndSync(w.tail, w.held.Append(nil))
+	w.last.Open = false
+	return writeAndSync(w.tail, w.last.Append(nil))
 }

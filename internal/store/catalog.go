@@ -1,7 +1,6 @@
 package store
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -18,27 +17,34 @@ const (
 
 // logCatalog is what a scan of the log learns. A message's slot is its id.
 type logCatalog struct {
-	Count   int           `json:"count"`
-	Gaps    bool          `json:"gaps,omitempty"` // some id below Count may have no record
-	Imports []chat.Import `json:"imports,omitempty"`
+	Count     int           `json:"count"`
+	Gaps      bool          `json:"gaps,omitempty"` // some id below Count may have no record
+	Imports   []chat.Import `json:"imports,omitempty"`
+	StatedIDs map[int]int   `json:"stated,omitempty"` // by id, of the records whose id is damaged
 
+	counts    *counts
 	next      int         // the id after the last record seen
 	importing chat.Import // not committed yet
 }
 
 func (c *logCatalog) Slots() int { return c.Count }
 
-func (c *logCatalog) Admit(line []byte) (daylog.Entry, error) {
-	m, err := record.SkimMessage(line)
-	if errors.Is(err, record.ErrNoID) {
-		return daylog.Entry{}, daylog.ErrSkip
-	} else if err != nil {
-		return daylog.Entry{}, err
+func (c *logCatalog) Admit(line []byte, following daylog.Peek) (daylog.Entry, error) {
+	m, entry, err := sequence{count: c.Count, next: c.next, gaps: c.Gaps, known: c.counts.of("")}.place(line, following)
+	if err != nil || entry.Skip {
+		return entry, err
 	}
-	c.Gaps = c.Gaps || m.ID > c.Count && m.ID != c.next
+	if m.ID != entry.Slot {
+		if c.StatedIDs == nil {
+			c.StatedIDs = map[int]int{}
+		}
+		c.StatedIDs[entry.Slot] = m.ID
+		m.ID = entry.Slot
+	}
+	c.Gaps = c.Gaps || m.Lost || m.ID > c.Count && m.ID != c.next
 	c.next = m.ID + 1
 	c.noteImport(m)
-	entry := daylog.Entry{Slot: m.ID, Size: min(max(m.Size, 0), maxSize), Weak: m.Lost}
+	entry.Size = min(max(m.Size, 0), maxSize)
 	if m.Open {
 		entry.Size |= openBit
 		if c.Count == m.ID+1 {
@@ -94,22 +100,41 @@ type treeCatalog struct {
 	Length int `json:"slots"`
 	Reach  int `json:"reach"` // the first id that no node covers
 
-	count func() int // of the log
+	store   *Store
+	lastEnd int // of the node on the last line
 }
 
 func (c *treeCatalog) Slots() int { return c.Length }
 
-func (c *treeCatalog) Admit(line []byte) (daylog.Entry, error) {
+func (c *treeCatalog) Admit(line []byte, _ daylog.Peek) (daylog.Entry, error) {
 	n, err := record.SkimNode(line)
 	if err != nil {
-		return daylog.Entry{}, err
+		return daylog.Entry{Skip: true, Flaw: err}, nil
 	}
-	if n.End() > c.Reach && n.End() > c.count() {
-		return daylog.Entry{}, fmt.Errorf("summary %v is of messages that the log does not have", n.Span)
+	believed := c.believes(n)
+	c.lastEnd = n.End()
+	if !believed {
+		return daylog.Entry{Skip: true, Flaw: fmt.Errorf("summary %v is of messages that the log does not have", n.Span)}, nil
+	}
+	ours, err := c.store.madeFromLog(n)
+	switch {
+	case err != nil:
+		return daylog.Entry{}, err
+	case !ours && n.Upto == lostStamp: // the message is back
+		return daylog.Entry{Skip: true}, nil
+	case !ours:
+		return daylog.Entry{Skip: true, Flaw: fmt.Errorf("summary %v was made from other messages than the log has", n.Span)}, nil
 	}
 	slot := slotOf(n.Span)
 	c.Length, c.Reach = max(c.Length, slot+1), max(c.Reach, n.End())
 	return daylog.Entry{Slot: slot, Size: min(max(n.Size, 0), maxSize)}, nil
+}
+
+// believes reports whether the log has had a node's messages. A node past the
+// log's end shows that messages were lost, unless its own id is damaged: without
+// a checksum it must follow on from the line before.
+func (c *treeCatalog) believes(n record.Node) bool {
+	return n.Integrity == record.Intact || n.End() <= max(c.Reach, c.lastEnd+1) || n.End() <= c.store.Count()
 }
 
 // slotOf returns the place of a node in an in-order walk of the tree.

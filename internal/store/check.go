@@ -29,9 +29,17 @@ type Report struct {
 	// StandIns counts the excerpts that are not yet queued to be summarized again.
 	StandIns int
 
-	lost map[string][]int // by log, the ids that have no record
-	redo []chat.Span
-	view *View // if the saved one is wrong, what is right of it
+	lost    map[string][]int // by log, the ids that have no record
+	remains map[logID]string // the lines that stand where those records should
+	damage  []uint32         // identifies each damaged line, for Repair to accept
+	redo    []chat.Span
+	view    *View // if the saved one is wrong, what is right of it
+}
+
+// A logID is an id in an agent's log, or in the chat's if agent is empty.
+type logID struct {
+	agent string
+	id    int
 }
 
 func (r *Report) fault(format string, args ...any) {
@@ -49,8 +57,11 @@ type checker struct {
 	ctx  context.Context
 	step func(bytes int64)
 
-	built  []bool // by slot
-	queued map[chat.Span]bool
+	built    []bool // by slot
+	holes    bool   // some line is missing under a built one
+	queued   map[chat.Span]bool
+	accepted map[uint32]bool
+	skipped  []finding // lines that were whole once, of the files being checked
 }
 
 // Check reads every file of the chat and compares them with each other. It works
@@ -58,18 +69,24 @@ type checker struct {
 func (s *Store) Check(ctx context.Context, progress func(done, total int)) (*Report, error) {
 	// The view is read first, so that it is no newer than the log.
 	view, viewErr := s.readView()
+	if viewErr != nil && !errors.Is(viewErr, ErrDamaged) && !errors.Is(viewErr, fs.ErrNotExist) {
+		return nil, viewErr
+	}
 	if err := s.Refresh(); err != nil {
 		return nil, err
 	}
 	c := &checker{Store: s, ctx: ctx, step: func(int64) {}, queued: map[chat.Span]bool{}}
-	c.lost = map[string][]int{}
+	c.lost, c.remains = map[string][]int{}, map[logID]string{}
+	if err := c.loadAccepted(); err != nil {
+		return nil, err
+	}
 	if progress != nil {
 		c.step = counting(progress, 2*(s.log.Bytes()+s.tree.Bytes()))
 	}
 	for _, sp := range s.Rewrites() {
 		c.queued[sp] = true
 	}
-	for _, check := range []func() error{c.checkIndexes, c.checkLog, c.checkTree, c.checkAgents} {
+	for _, check := range []func() error{c.checkChat, c.checkAgents, c.checkImages} {
 		if err := cmp.Or(ctx.Err(), check()); err != nil {
 			return nil, err
 		}
@@ -79,10 +96,18 @@ func (s *Store) Check(ctx context.Context, progress func(done, total int)) (*Rep
 	return &c.Report, nil
 }
 
-func (c *checker) damaged(d daylog.Damage) { c.note("%s", c.describe(d)) }
+func (c *checker) checkChat() error {
+	for _, check := range []func() error{c.checkIndexes, c.checkLog, c.checkTree} {
+		if err := cmp.Or(c.ctx.Err(), check()); err != nil {
+			return err
+		}
+	}
+	c.reportSkipped(len(c.lost[""]) > 0 || c.holes)
+	return nil
+}
 
 func (c *checker) checkIndexes() error {
-	w := daylog.Watcher{Scanned: c.step, Damaged: c.damaged}
+	w := daylog.Watcher{Scanned: c.step, Damaged: c.damageIn("")}
 	for i, audit := range []func(daylog.Watcher) ([]int, error){c.log.Audit, c.tree.Audit} {
 		wrong, err := audit(w)
 		if err != nil {
@@ -92,6 +117,7 @@ func (c *checker) checkIndexes() error {
 			c.fault("%s.idx: wrong in %s, from slot %d", []string{layout.Log, layout.Tree}[i], chat.Counted(len(wrong), "slot"), wrong[0])
 		}
 	}
+	c.countTreeReach()
 	c.Messages = c.Count()
 	return nil
 }
@@ -140,7 +166,7 @@ func (c *checker) checkRecord(agent string, m record.Message) {
 		c.lost[agent] = append(c.lost[agent], m.ID)
 	case m.Lost:
 		c.note("%s: message %d was lost", logName(agent), m.ID)
-	case m.Size != m.ShownSize() && !m.Imported: // programs label imported messages differently
+	case m.Integrity == record.Unchecked && m.Size != m.ShownSize() && !m.Imported: // programs label imported messages differently
 		c.note("%s: message %d was edited or damaged: it had %d bytes and has %d", logName(agent), m.ID, m.Size, m.ShownSize())
 	}
 	for _, name := range withMarkedImages(m.Message).Images {
@@ -175,7 +201,7 @@ func (c *checker) checkTree() error {
 		c.built[slotOf(n.Span)] = true
 		if holes := c.holesUnder(n.Span); len(holes) > 0 {
 			c.fault("%s: %s missing under %v", layout.Tree, chat.Counted(len(holes), "line"), n.Span)
-			c.redo = append(c.redo, holes...)
+			c.redo, c.holes = append(c.redo, holes...), true
 		}
 		if n.Origin == chat.StandIn && !c.queued[n.Span] {
 			c.StandIns++
@@ -203,22 +229,56 @@ func (c *checker) holesUnder(sp chat.Span) (holes []chat.Span) {
 
 func (c *checker) checkAgents() error {
 	names, err := c.Agents()
+	if err != nil {
+		return err
+	}
 	c.AgentLogs = len(names)
-	for _, name := range names {
-		a := &agentLog{path: c.agentPath(name)}
-		if err := a.catchUp(c.disk, c.damaged); err != nil {
+	names = append(names, c.counts.agents()...) // a log may be gone altogether
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if err := c.checkAgent(name); err != nil {
+			return fmt.Errorf("cannot read the log of %s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+func (c *checker) checkAgent(name string) error {
+	index := agentLog{c.Store, name}.newIndex()
+	if err := index.catchUp(c.disk, c.damageIn(name)); err != nil {
+		return err
+	}
+	for id := range index.count() {
+		m, err := index.read(id)
+		if err != nil {
 			return err
 		}
-		for id := range a.records {
-			m, err := a.read(id)
-			if err != nil {
-				return fmt.Errorf("cannot read the log of %s: %w", name, err)
-			}
-			c.checkRecord(name, m)
-		}
-		c.reportLost(name)
+		c.checkRecord(name, m)
 	}
-	return err
+	c.reportLost(name)
+	c.reportSkipped(len(c.lost[name]) > 0)
+	return nil
+}
+
+// checkImages compares each image with the hash that names it.
+func (c *checker) checkImages() error {
+	entries, err := os.ReadDir(c.Path(layout.Images))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	for _, e := range entries {
+		if !imageMarker().MatchString(chat.ImageMarker(e.Name())) || !e.Type().IsRegular() {
+			continue
+		}
+		data, err := os.ReadFile(c.imagePath(e.Name()))
+		if err := cmp.Or(err, c.ctx.Err()); err != nil {
+			return err
+		}
+		if stem := imageStem(data); !strings.HasPrefix(e.Name(), stem) {
+			c.reportOnce(fmt.Sprintf("%s: %s was edited or damaged", layout.Images, e.Name()), digest(e.Name(), []byte(stem)))
+		}
+	}
+	return nil
 }
 
 func (c *checker) checkView(v View, err error) {

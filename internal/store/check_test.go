@@ -34,7 +34,6 @@ func TestSoundChatIsWhole(t *testing.T) {
 }
 
 func TestEachFaultIsPlacedAndRepaired(t *testing.T) {
-	const agentFile = "docs/agent/" + agent + ".jsonl"
 	for name, c := range map[string]struct {
 		damage   func(*rig)
 		fault    string
@@ -45,7 +44,7 @@ func TestEachFaultIsPlacedAndRepaired(t *testing.T) {
 		"message":       {func(r *rig) { r.edit(mainFile, `"text 1"`, `"text 1`) }, "main: 1 message missing, from id 1", "[]"},
 		"agent":         {func(r *rig) { r.edit(agentFile, `"step 2"`, `"step 2`) }, agentFile + ": 1 message missing, from id 2", "[]"},
 		"line":          {func(r *rig) { r.edit(treeFile, `"left"`, `"left`) }, "tree: 1 line missing under 0+4", "[0+2]"},
-		"another leaf":  {func(r *rig) { r.edit(treeFile, "text 3", "other!") }, "tree: line 3+1 is not its message", "[3+1 2+2 0+4]"},
+		"another leaf":  {func(r *rig) { r.dropChecksums(); r.edit(treeFile, "text 3", "other!") }, "tree: line 3+1 is not its message", "[3+1 2+2 0+4]"},
 		"view":          {func(r *rig) { r.edit("view.json", "[1,1]", "[1,7]") }, "view.json: line 14+2", "[]"},
 		"unread view":   {func(r *rig) { r.write("view.json", "{") }, "view.json is damaged", "[]"},
 		"unknown agent": {func(r *rig) { r.must(os.Remove(r.path(agentFile))) }, `"BraveOtter" is at work but has no log`, "[]"},
@@ -82,6 +81,7 @@ func TestHarmlessDamageIsNoted(t *testing.T) {
 	_, err := r.Append(chat.Message{Kind: chat.User, Text: "look", Images: []string{"gone.png"}})
 	r.must(err)
 	r.close()
+	r.dropChecksums()
 	r.edit(mainFile, "look", "look here")
 	r.write(mainFile, r.read(mainFile), "{\"kind\n")
 	r.write("main/2026-10-21 (conflict).jsonl", "")

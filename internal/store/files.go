@@ -8,11 +8,15 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"sync"
 
 	"mugen/internal/store/disk"
 	"mugen/internal/store/layout"
 	"mugen/internal/store/record"
 )
+
+// ErrDamaged tells a small file that does not parse from one that cannot be read.
+var ErrDamaged = errors.New("damaged")
 
 // ReadJSON reads one of mugen's small state files. A missing one is zero.
 func ReadJSON[T any](s *Store, name string) (T, error) {
@@ -24,7 +28,7 @@ func ReadJSON[T any](s *Store, name string) (T, error) {
 		return zero, err
 	}
 	if err := json.Unmarshal(data, &v); err != nil {
-		return zero, fmt.Errorf("%s is damaged: %w", s.Path(name), err)
+		return zero, fmt.Errorf("%s is %w: %w", s.Path(name), ErrDamaged, err)
 	}
 	return v, nil
 }
@@ -48,19 +52,25 @@ func marshal[T any](v T) ([]byte, error) {
 }
 
 func (s *Store) writeFile(name string, text []byte) error {
-	s.files.Lock()
-	defer s.files.Unlock()
-	if err := s.disk.WriteFile(s.Path(name), []byte(clean(string(text)))); err != nil {
-		return fmt.Errorf("cannot write %s: %w", name, err)
-	}
-	return nil
+	return s.writeBytes(name, []byte(clean(string(text))))
+}
+
+func (s *Store) writeBytes(name string, data []byte) error {
+	return s.changeFile(name, &s.files, func(path string) error { return s.disk.WriteFile(path, data) })
 }
 
 // appendLine adds to a file that is not worth a sync.
 func (s *Store) appendLine(name string, line []byte) error {
-	s.lines.Lock()
-	defer s.lines.Unlock()
-	if err := s.disk.AppendLines(s.Path(name), line, false); err != nil {
+	return s.changeFile(name, &s.lines, func(path string) error { return s.disk.AppendLines(path, line, false) })
+}
+
+func (s *Store) changeFile(name string, mu *sync.Mutex, change func(path string) error) error {
+	if err := s.mayWrite(); err != nil {
+		return err
+	}
+	mu.Lock()
+	defer mu.Unlock()
+	if err := change(s.Path(name)); err != nil {
 		return fmt.Errorf("cannot write %s: %w", name, err)
 	}
 	return nil
@@ -75,14 +85,15 @@ func (s *Store) Draft() string {
 // SaveDraft keeps the unsent text of the input for the next start.
 func (s *Store) SaveDraft(text string) error {
 	if text == "" {
-		return s.disk.Remove(s.Path(layout.Draft))
+		return s.remove(layout.Draft)
 	}
 	return s.writeFile(layout.Draft, []byte(text))
 }
 
 // AddHistory remembers something that the user sent.
 func (s *Store) AddHistory(entry string) error {
-	if entry = clean(entry); entry == "" {
+	entry = clean(entry)
+	if entry == "" {
 		return nil
 	}
 	line := []byte(entry)

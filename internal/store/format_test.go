@@ -32,11 +32,11 @@ func TestFilesAreSpeltAsJavaScriptWould(t *testing.T) {
 	r.must(r.AddNodes(chat.Node{Span: chat.Span{N: 2}, Text: "ü\n"}))
 	r.must(r.SaveView(store.View{Parts: []chat.Span{{N: 2}, {ID: 2, N: 1}}, Turn: true}))
 	for name, want := range map[string]string{
-		mainFile: `{"kind":"user","text":"é\t<&>` + "\u2028" + `\u001b\"","i":0,"size":17,"date":"2026-10-21T17:22:03.120Z"}
-{"kind":"unii","text":"old","date":"2023-01-02T03:04:05.000Z","more":true,"imported":true,"i":1,"size":7,"source":"ChatGPT"}
-{"kind":"unii","text":"older","date":"2023-01-02T03:04:05.000Z","imported":true,"i":2,"size":9}
+		mainFile: `{"kind":"user","text":"é\t<&>` + "\u2028" + `\u001b\"","i":0,"size":17,"date":"2026-10-21T17:22:03.120Z","crc":"7e0d7d32"}
+{"kind":"unii","text":"old","date":"2023-01-02T03:04:05.000Z","more":true,"imported":true,"i":1,"size":7,"source":"ChatGPT","crc":"d04e366f"}
+{"kind":"unii","text":"older","date":"2023-01-02T03:04:05.000Z","imported":true,"i":2,"size":9,"crc":"17604b75"}
 `,
-		treeFile: `{"l":1,"i":0,"text":"ü\n","size":3}` + "\n",
+		treeFile: `{"l":1,"i":0,"text":"ü\n","size":3,"upto":1672628645000,"crc":"312a5603"}` + "\n",
 		"view.json": `{"parts":[[1,0],[0,2]],"batch":false,"seen":{"parts":[],"batch":false},"pick":null,"goal":null,` +
 			`"work":["mugen's turn"],"main":[0,0],"tree":[0,0]}`,
 		"import.json": `{"a":1,"b":3,"said":2,"spent":0,"why":null}` + "\n",
@@ -261,5 +261,43 @@ func TestNamesCannotLeaveTheirFolder(t *testing.T) {
 	}
 	if _, err := r.Append(chat.Message{Kind: chat.User, Images: []string{"../../lock"}}); err == nil {
 		t.Error("an image's name was a path")
+	}
+}
+
+func TestPipedDataKeepsItsPlaceAcrossPages(t *testing.T) {
+	lines, oneLine := strings.Repeat("a line\n", 10_000), strings.Repeat("x", chat.PageChars+9)+"\n"
+	fullPage := strings.Repeat("x", chat.PageChars-1) + "\n"
+	for _, written := range []string{"", "count these\n", lines, oneLine, fullPage} {
+		r := newRig(t).open()
+		sent := chat.Message{Kind: chat.User, Text: written + strings.ToUpper(oneLine+lines), Piped: strings.Count(written, "\n") + 1}
+		logged, err := r.Append(sent)
+		r.must(err)
+		read, err := r.open().Message(r.Count() - 1)
+		r.must(err)
+		var fromPages string
+		for page, err := range r.Log("").All() {
+			r.must(err)
+			own, _ := page.Split()
+			fromPages += own
+		}
+		if logged.Piped != sent.Piped || read.Piped != sent.Piped || fromPages != written {
+			t.Errorf("line %d was logged as %d and read as %d; the pages have %d bytes of %d as the user's",
+				sent.Piped, logged.Piped, read.Piped, len(fromPages), len(written))
+		}
+	}
+}
+
+// testdata/first-release was written by mugen before records had checksums.
+func TestAChatOfTheFirstReleaseOpensWhole(t *testing.T) {
+	r := newRig(t)
+	r.must(os.CopyFS(r.dir, os.DirFS("testdata/first-release")))
+	before := r.wantWhole()
+	if before.Messages != 13 || before.Summaries != 23 || before.AgentLogs != 1 || len(before.Notes) > 0 {
+		t.Errorf("%+v", before)
+	}
+	r.open().say("and now")
+	r.wantIn(strings.Join(texts(t, r.open().Log("")), "\n"), "olá <&>", "have the sheep counted", "and now")
+	if after := r.wantWhole(); after.Messages != before.Messages+1 || len(after.Notes)+len(r.Warnings()) > 0 {
+		t.Errorf("%+v, with the warnings %q", after, r.Warnings())
 	}
 }

@@ -10,8 +10,11 @@ func (s *Store) Head(id int) (chat.Message, error) {
 		return s.Message(id)
 	}
 	open := func(id int) bool {
-		slot, err := s.log.Slot(id)
-		return err == nil && !slot.Empty() && slot.Size&openBit != 0
+		slot, slotErr := s.log.Slot(id)
+		if slotErr != nil {
+			err = slotErr
+		}
+		return !slot.Empty() && slot.Size&openBit != 0
 	}
 	first, last := id, id
 	for first > 0 && open(first-1) {
@@ -20,7 +23,7 @@ func (s *Store) Head(id int) (chat.Message, error) {
 	for open(last) {
 		last++
 	}
-	if first != id {
+	if err == nil && first != id {
 		head, err = s.Page(first)
 	}
 	head.Pages = last - first + 1

@@ -2,6 +2,7 @@ package store
 
 import (
 	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"os"
 	"regexp"
@@ -14,6 +15,9 @@ import (
 	"mugen/internal/sys/picture"
 )
 
+// imageStemBytes is how much of its SHA-256 names an image.
+const imageStemBytes = 8
+
 var imageMarker = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^\[image docs/images/([0-9a-f]{16}\.(?:png|jpeg|gif|webp))\]$`)
 })
@@ -24,14 +28,16 @@ func (s *Store) AddImage(data []byte) (name string, err error) {
 	if err != nil {
 		return "", err
 	}
-	sum := sha256.Sum256(data)
-	name = fmt.Sprintf("%x.%s", sum[:8], strings.TrimPrefix(mediaType, "image/"))
-	s.files.Lock()
-	defer s.files.Unlock()
-	if err := s.disk.WriteFile(s.imagePath(name), data); err != nil {
+	name = imageStem(data) + "." + strings.TrimPrefix(mediaType, "image/")
+	if err := s.writeBytes(layout.Images+"/"+name, data); err != nil {
 		return "", fmt.Errorf("cannot store the image: %w", err)
 	}
 	return name, nil
+}
+
+func imageStem(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:imageStemBytes])
 }
 
 // Image returns a stored picture, shrunk for the model.

@@ -35,7 +35,7 @@ func (l Log) messages() messages {
 	if l.agent == "" {
 		return l.store
 	}
-	return agentMessages{l.store, l.agent}
+	return agentLog{l.store, l.agent}
 }
 
 // Count returns how many ids the log has.

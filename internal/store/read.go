@@ -14,13 +14,26 @@ import (
 
 const lostText = "(This message was lost to damage on disk.)"
 
+// LostLine is the leaf of a message that is lost without a trace.
+const LostLine = string(chat.Note) + ": " + lostText
+
 var errStaleIndex = errors.New("the files changed while they were read: try again")
 
-// Count returns how many ids the log has.
-func (s *Store) Count() (count int) {
+// Count returns how many ids the log has given out.
+func (s *Store) Count() int { return max(s.indexedCount(), s.counts.of("")) }
+
+func (s *Store) indexedCount() (count int) {
 	s.log.Inspect(func(c *logCatalog) { count = c.Count })
 	return count
 }
+
+func (s *Store) hasGaps() (gaps bool) {
+	s.log.Inspect(func(c *logCatalog) { gaps = c.Gaps })
+	return gaps
+}
+
+// lostAtEnd returns how many ids have been given out after the last record.
+func (s *Store) lostAtEnd() int { return max(s.counts.of("")-s.indexedCount(), 0) }
 
 // Page returns one record. For an id that damage took, it is a note saying so.
 func (s *Store) Page(id int) (chat.Message, error) { return s.Log("").Page(id) }
@@ -44,18 +57,22 @@ func (s *Store) Message(id int) (chat.Message, error) {
 	}
 	pages := []chat.Message{page}
 	for at := id - 1; at >= 0 && s.mayGoOn(at); at-- {
-		if page, err = s.Page(at); err != nil {
+		page, err := s.Page(at)
+		if err != nil {
 			return chat.Message{}, err
-		} else if !page.More {
+		}
+		if !page.More {
 			break
 		}
 		pages = append(pages, page)
 	}
 	slices.Reverse(pages)
-	for last := pages[len(pages)-1]; last.More; pages = append(pages, last) {
-		if last, err = s.Page(last.ID + 1); err != nil {
+	for page.More {
+		page, err = s.Page(page.ID + 1)
+		if err != nil {
 			return chat.Message{}, err
 		}
+		pages = append(pages, page)
 	}
 	return join(pages), nil
 }
@@ -93,15 +110,26 @@ func missing(id int) record.Message {
 }
 
 func (s *Store) records(from, to int) iter.Seq2[record.Message, error] {
+	return s.readRecords(from, to, record.ParseMessage)
+}
+
+func (s *Store) readRecords(from, to int, parse func([]byte) (record.Message, error)) iter.Seq2[record.Message, error] {
 	from = max(from, 0)
-	return readSlots(s.log, from, 1, min(to, s.Count())-from, func(id int, line []byte) (record.Message, bool) {
+	return readSlots(s.log, from, 1, min(to, s.Count())-from, func(id int, line []byte) (m record.Message, belongs bool) {
 		if line == nil {
-			var gaps bool
-			s.log.Inspect(func(c *logCatalog) { gaps = c.Gaps || id >= c.Count })
-			return missing(id), gaps
+			s.log.Inspect(func(c *logCatalog) { belongs = c.Gaps || id >= c.Count })
+			return missing(id), belongs
 		}
-		m, err := record.ParseMessage(line)
-		return m, err == nil && m.ID == id
+		m, err := parse(line)
+		if err != nil || m.ID == id {
+			return m, err == nil
+		}
+		s.log.Inspect(func(c *logCatalog) {
+			stated, damaged := c.StatedIDs[id]
+			belongs = damaged && stated == m.ID
+		})
+		m.ID = id
+		return m, belongs
 	})
 }
 
@@ -117,12 +145,14 @@ func readSlots[C daylog.Catalog, R any](
 			for _, line := range lines {
 				r, ok := decode(first+done*stride, line)
 				if !ok {
-					if err = errStaleIndex; !healed {
+					err = errStaleIndex
+					if !healed {
 						err, healed = log.Heal(), true
 					}
 					break
 				}
-				if done++; !yield(r, nil) {
+				done++
+				if !yield(r, nil) {
 					return
 				}
 			}

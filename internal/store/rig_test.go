@@ -1,8 +1,10 @@
 package store_test
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -89,6 +91,26 @@ func (r *rig) edit(name, old, replacement string) {
 	r.Helper()
 	r.wantIn(r.read(name), old)
 	r.write(name, strings.Replace(r.read(name), old, replacement, 1))
+}
+
+var ourKeys = regexp.MustCompile(`(,"upto":-?\d+)?,"crc":"[0-9a-f]{8}"`)
+
+// dropChecksums makes the closed chat one that another program wrote.
+func (r *rig) dropChecksums() {
+	for _, pattern := range []string{"main/*", "tree/*", "docs/agent/*"} {
+		names, _ := fs.Glob(os.DirFS(r.dir), pattern)
+		for _, name := range names {
+			r.write(name, ourKeys.ReplaceAllString(r.read(name), ""))
+		}
+	}
+	r.dropDerived()
+}
+
+// dropDerived leaves only what a backup is sure to have.
+func (r *rig) dropDerived() {
+	for _, name := range []string{"main.idx", "main.progress", "tree.idx", "tree.progress", "counts.json"} {
+		r.must(os.RemoveAll(r.path(name)))
+	}
 }
 
 // texts returns the whole messages of a log.

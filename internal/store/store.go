@@ -7,20 +7,25 @@
 // fails leaves nothing. Indexes are derived, checked when used, and rebuilt when
 // missing or wrong, so neither opening nor reading passes over the whole log.
 //
-// Package disk changes the files, record spells their lines, and daylog indexes
-// them. Package forget is the one thing that alters what was logged.
+// An id is never given twice. While a log lacks something that it had, every
+// write fails; after a restart the ids of what is lost stay taken.
+//
+// Package layout names the files, disk changes them, record spells their lines,
+// and daylog indexes them. Package forget is the one thing that alters what
+// was logged.
 package store
 
 import (
 	"errors"
 	"fmt"
-	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 	"time"
 
+	"mugen/internal/chat"
 	"mugen/internal/store/daylog"
 	"mugen/internal/store/disk"
 	"mugen/internal/store/layout"
@@ -50,12 +55,14 @@ type Store struct {
 	dir      string
 	disk     *disk.Disk
 	now      func() time.Time
-	lock     io.Closer // nil in a reader
+	lock     *disk.Lock // nil in a reader
 	warnings []string
 
 	log      *daylog.Log[*logCatalog]
 	tree     *daylog.Log[*treeCatalog]
 	agents   agentLogs
+	counts   counts
+	stamps   stamps
 	rewrites rewrites
 
 	files sync.Mutex // held to replace a small file
@@ -63,30 +70,35 @@ type Store struct {
 
 	refreshing sync.Mutex // guards generation
 	generation string
+
+	closing sync.Once
 }
 
 // Open opens a data dir for writing, and creates it if need be. If another
 // process holds it, the error is a *LockedError.
 func Open(dir string, o Options) (*Store, error) {
 	d := disk.New(o.FS, o.Sync)
-	if err := d.MkdirAll(dir); err != nil {
+	if err := d.MakeRoot(dir); err != nil {
 		return nil, fmt.Errorf("cannot create the data dir: %w", err)
 	}
-	lock, err := disk.Lock(dir)
+	lock, err := disk.TakeLock(dir)
 	if err != nil {
 		return nil, err
 	}
 	s := newStore(dir, d, o.Now)
 	s.lock = lock
-	if err := s.catchUp(o.Progress, s.warn); err != nil {
-		return nil, errors.Join(err, s.Close())
+	if err := s.load(o.Progress, s.warnOfDamage); err != nil {
+		return nil, errors.Join(err, s.release())
+	}
+	if err := s.setDamagedViewAside(); err != nil {
+		return nil, errors.Join(err, s.release())
+	}
+	if lost := s.lostAtEnd(); lost > 0 {
+		s.warnOfMissing(fmt.Sprintf("its last %s, from id %d", chat.Counted(lost, "message"), s.Count()-lost))
+		s.saveCounts() // before the checkpoint, which may replace the only proof
 	}
 	s.log.Checkpoint()
 	s.tree.Checkpoint()
-	if err := s.setViewAside(); err != nil {
-		s.warnings = append(s.warnings, err.Error())
-	}
-	s.rewrites.load(s)
 	return s, nil
 }
 
@@ -94,10 +106,9 @@ func Open(dir string, o Options) (*Store, error) {
 // an empty chat. progress is as in Options.
 func OpenReader(dir string, progress func(done, total int)) (*Store, error) {
 	s := newStore(dir, disk.Reader(), nil)
-	if err := s.catchUp(progress, nil); err != nil {
-		return nil, errors.Join(err, s.Close())
+	if err := s.load(progress, nil); err != nil {
+		return nil, errors.Join(err, s.release())
 	}
-	s.rewrites.load(s)
 	return s, nil
 }
 
@@ -106,10 +117,31 @@ func newStore(dir string, d *disk.Disk, now func() time.Time) *Store {
 		now = time.Now
 	}
 	s := &Store{dir: dir, disk: d, now: now}
-	s.generation = s.readGeneration()
-	s.log = daylog.Open(d, s.Path(layout.Log), func() *logCatalog { return new(logCatalog) })
-	s.tree = daylog.Open(d, s.Path(layout.Tree), func() *treeCatalog { return &treeCatalog{count: s.Count} })
+	s.agents.indexes, s.agents.written = map[string]*agentIndex{}, map[string]fileEnd{}
+	s.log = daylog.New(d, s.Path(layout.Log), func() *logCatalog { return &logCatalog{counts: &s.counts} })
+	s.tree = daylog.New(d, s.Path(layout.Tree), func() *treeCatalog { return &treeCatalog{store: s} })
 	return s
+}
+
+func (s *Store) load(progress func(done, total int), damaged func(daylog.Damage)) (err error) {
+	s.generation, err = s.readGeneration()
+	if err != nil {
+		return err
+	}
+	if err := s.counts.load(s.Path(layout.Counts)); err != nil {
+		return err
+	}
+	s.log.Load()
+	s.tree.Load()
+	s.counts.raise("", s.indexedCount()) // the log had so many when its index was saved
+	hadAll := s.indexedCount() > 0 && !s.hasGaps()
+	if err := s.catchUp(progress, damaged); err != nil {
+		return err
+	}
+	if hadAll && s.hasGaps() {
+		s.warnOfMissing("some messages that it had")
+	}
+	return s.rewrites.load(s)
 }
 
 // Refresh brings a reader up to date. A writer always is.
@@ -119,13 +151,26 @@ func (s *Store) Refresh() error {
 	}
 	s.refreshing.Lock()
 	defer s.refreshing.Unlock()
-	if generation := s.readGeneration(); generation != s.generation {
-		s.generation = generation
-		s.log.Reload()
-		s.tree.Reload()
-		s.agents.clear()
+	generation, err := s.readGeneration()
+	if err != nil {
+		return err
 	}
-	return s.catchUp(nil, nil)
+	if generation != s.generation {
+		s.generation = generation
+		s.log.Load()
+		s.tree.Load()
+		s.agents.dropIndexes()
+	}
+	indexed := s.indexedCount()
+	if err := s.catchUp(nil, nil); err != nil || s.indexedCount() >= indexed {
+		return err
+	}
+	// This may be another chat by now, so only what its own files say counts.
+	if err := s.counts.load(s.Path(layout.Counts)); err != nil {
+		return err
+	}
+	s.countTreeReach()
+	return nil
 }
 
 func (s *Store) catchUp(progress func(done, total int), damaged func(daylog.Damage)) error {
@@ -140,21 +185,41 @@ func (s *Store) catchUp(progress func(done, total int), damaged func(daylog.Dama
 	}
 	s.log.Mend(messages)
 	s.tree.Mend(nodes)
+
+	// The tree's index holds only for the messages that it was checked against.
+	indexTree, treeBytes := s.tree.CatchUp, s.tree.Behind(nodes)
+	logBytes := s.log.Behind(messages)
+	if logBytes == messages.Bytes() || logBytes > 0 && s.lostAtEnd() > 0 {
+		s.stamps.clear()
+		indexTree, treeBytes = s.tree.Rebuild, nodes.Bytes()
+	}
 	w := daylog.Watcher{Damaged: damaged}
 	if progress != nil {
-		w.Scanned = counting(progress, s.log.Behind(messages)+s.tree.Behind(nodes))
+		w.Scanned = counting(progress, logBytes+treeBytes)
 	}
 	if err := s.log.CatchUp(messages, w); err != nil {
 		return fmt.Errorf("cannot read the log: %w", err)
 	}
-	index := s.tree.CatchUp
-	if s.treeReach() > s.Count() {
-		index = s.tree.Rebuild // the log has lost its end, whose ids will be used again
+	err = indexTree(nodes, w)
+	if err == nil && s.countTreeReach() {
+		err = s.tree.Rebuild(nodes, daylog.Watcher{}) // for the nodes that were not believed
 	}
-	if err := index(nodes, w); err != nil {
+	if err != nil {
 		return fmt.Errorf("cannot read the tree: %w", err)
 	}
 	return nil
+}
+
+// countTreeReach takes the ids that only the tree still knows of, and reports
+// whether there were any.
+func (s *Store) countTreeReach() bool {
+	var reach int
+	s.tree.Inspect(func(c *treeCatalog) { reach = c.Reach })
+	if reach <= s.Count() {
+		return false
+	}
+	s.counts.raise("", reach)
+	return true
 }
 
 // counting turns steps into a running total.
@@ -166,30 +231,64 @@ func counting(progress func(done, total int), total int64) func(step int64) {
 	}
 }
 
-func (s *Store) warn(d daylog.Damage) {
+func (s *Store) warnOfDamage(d daylog.Damage) {
 	switch {
 	case len(s.warnings) < maxWarnings:
 		s.warnings = append(s.warnings, s.describe(d))
 	case len(s.warnings) == maxWarnings:
-		s.warnings = append(s.warnings, "More lines were skipped: mugen check lists them.")
+		s.warnings = append(s.warnings, "More lines are damaged: mugen check lists them.")
 	}
+}
+
+func (s *Store) warnOfMissing(what string) {
+	s.warnings = append(s.warnings, "The log is missing "+what+
+		". No id is used again. Put the lines back from a backup, or quit and run mugen check --repair.")
 }
 
 func (s *Store) describe(d daylog.Damage) string {
-	name := strings.TrimPrefix(d.Path, filepath.Clean(s.dir)+string(filepath.Separator))
-	return fmt.Sprintf("%s: skipped the line at byte %d: %v", name, d.Offset, d.Err)
+	if d.Skip {
+		return fmt.Sprintf("%s: skipped the line at byte %d: %v", s.nameOf(d.Path), d.Offset, d.Flaw)
+	}
+	return fmt.Sprintf("%s: at byte %d, %v", s.nameOf(d.Path), d.Offset, d.Flaw)
+}
+
+// nameOf undoes Path.
+func (s *Store) nameOf(path string) string {
+	name, _ := filepath.Rel(s.dir, path) // path was joined to it
+	return name
 }
 
 // Close saves the indexes and gives up the lock.
-func (s *Store) Close() error {
-	err := errors.Join(s.log.Close(), s.tree.Close())
-	for _, path := range s.disk.Unsettled() {
+func (s *Store) Close() (err error) {
+	s.closing.Do(func() { err = errors.Join(s.save(), s.release()) })
+	return err
+}
+
+func (s *Store) save() error {
+	if !s.disk.Writable() {
+		return nil
+	}
+	if s.mayWrite() != nil {
+		if s.holdsThisChat() {
+			s.saveCounts()
+		}
+		return nil // all that was acknowledged was written
+	}
+	err := errors.Join(s.log.Save(), s.tree.Save())
+	for _, path := range s.disk.Unfinished() {
 		err = errors.Join(err, s.disk.Mend(path))
 	}
-	if s.lock != nil {
-		err = errors.Join(err, s.lock.Close())
-	}
+	s.saveCounts()
 	return err
+}
+
+func (s *Store) release() error {
+	s.log.Close()
+	s.tree.Close()
+	if s.lock == nil {
+		return nil
+	}
+	return s.lock.Close()
 }
 
 // Dir returns the data dir.
@@ -205,9 +304,12 @@ func (s *Store) Generation() string {
 	return s.generation
 }
 
-func (s *Store) readGeneration() string {
-	data, _ := os.ReadFile(s.Path(layout.Generation)) // missing until something is forgotten
-	return string(data)
+func (s *Store) readGeneration() (string, error) {
+	data, err := os.ReadFile(s.Path(layout.Generation))
+	if errors.Is(err, fs.ErrNotExist) { // until something is forgotten
+		return "", nil
+	}
+	return string(data), err
 }
 
 // Path returns where one of package layout's names is.

@@ -67,8 +67,6 @@ func (s *Store) LoadView() (v View, ok bool) {
 	return v, err == nil
 }
 
-var errBadView = errors.New("view.json is damaged")
-
 func (s *Store) readView() (View, error) {
 	data, err := disk.ReadText(s.Path(layout.View))
 	if err != nil {
@@ -76,7 +74,7 @@ func (s *Store) readView() (View, error) {
 	}
 	v, err := parseView(data)
 	if err != nil {
-		return View{}, fmt.Errorf("%w (%w)", errBadView, err)
+		return View{}, fmt.Errorf("%s is %w (%w)", layout.View, ErrDamaged, err)
 	}
 	return v, nil
 }
@@ -145,15 +143,22 @@ func (s *Store) SaveView(v View) error {
 	if err != nil {
 		return err
 	}
-	return s.writeFile(layout.View, slices.Concat(bytes.TrimSuffix(data, []byte("}\n")), s.foreignViewKeys(), []byte("}")))
+	foreign, err := s.foreignViewKeys()
+	if err != nil {
+		return err
+	}
+	return s.writeFile(layout.View, slices.Concat(bytes.TrimSuffix(data, []byte("}\n")), foreign, []byte("}")))
 }
 
 // foreignViewKeys returns the members of view.json that mugen does not know,
 // each after a comma.
-func (s *Store) foreignViewKeys() []byte {
-	data, _ := disk.ReadText(s.Path(layout.View))
+func (s *Store) foreignViewKeys() ([]byte, error) {
+	data, err := disk.ReadText(s.Path(layout.View))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
 	var members map[string]json.RawMessage
-	_ = json.Unmarshal(data, &members) // what cannot be read has none
+	_ = json.Unmarshal(data, &members) // a damaged file has none
 	var b bytes.Buffer
 	for _, key := range slices.Sorted(maps.Keys(members)) {
 		if !slices.Contains(viewKeys, key) {
@@ -161,18 +166,23 @@ func (s *Store) foreignViewKeys() []byte {
 			_ = json.Compact(&b, members[key]) // it has just been parsed
 		}
 	}
-	return b.Bytes()
+	return b.Bytes(), nil
 }
 
-// setViewAside moves a damaged view.json out of the way of the next save, and
-// returns what the user should know.
-func (s *Store) setViewAside() error {
+// setDamagedViewAside moves a damaged view.json out of the way of the next save.
+// One that cannot be read is an error, since it may be sound.
+func (s *Store) setDamagedViewAside() error {
 	_, err := s.readView()
 	if err == nil || errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	if s.disk.Rename(s.Path(layout.View), s.Path(layout.BadView)) != nil {
-		return fmt.Errorf("%w: the view is rebuilt; set the model and the goal again", err)
+	if !errors.Is(err, ErrDamaged) {
+		return err
 	}
-	return fmt.Errorf("%w: it is kept as %s and the view is rebuilt; set the model and the goal again", err, layout.BadView)
+	outcome := "the view is rebuilt"
+	if s.disk.Rename(s.Path(layout.View), s.Path(layout.BadView)) == nil {
+		outcome = "it is kept as " + layout.BadView + " and " + outcome
+	}
+	s.warnings = append(s.warnings, fmt.Sprintf("%v: %s; set the model and the goal again", err, outcome))
+	return nil
 }

@@ -15,11 +15,14 @@ const (
 )
 
 // prepare returns what the format makes a node from, and the job that shortens it.
-func prepare(st *store.Store, span chat.Span) (source string, job Job, err error) {
+func prepare(st *store.Store, tree *store.Tree, span chat.Span) (source string, job Job, err error) {
 	if span.N > 1 {
 		l, r := span.Halves()
-		left, _ := st.Node(l)
-		right, _ := st.Node(r)
+		left, _ := tree.Node(l)
+		right, _ := tree.Node(r)
+		if left.Text == store.LostLine && right.Text == store.LostLine {
+			return store.LostLine, Job{}, nil // there is nothing to pay for
+		}
 		source = memory.ParentSource(left.Text, right.Text)
 		if len(source) > chat.MaxLineBytes {
 			job = Job{Span: span, Source: memory.Explain(st, left).OneLine() + "\n" + memory.Explain(st, right).OneLine()}

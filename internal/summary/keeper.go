@@ -24,8 +24,9 @@ type Keeper struct {
 	cuts  map[model.Role]prompt.Cuts
 	queue *Queue
 
-	stale      bool // the log or the tree has grown since the last survey
-	importing  bool // imports may still lack lines
+	unrestored *Views // the saved views, while the tree cannot be read to restore them
+	stale      bool   // the log or the tree has grown since the last survey
+	importing  bool   // imports may still lack lines
 	importLeft int
 }
 
@@ -37,19 +38,33 @@ type Views struct {
 
 // NewKeeper restores the views, and will have at most so many jobs running.
 func NewKeeper(st *store.Store, saved Views, jobs int) *Keeper {
-	imports := st.Imports()
 	k := &Keeper{
 		store: st, cuts: make(map[model.Role]prompt.Cuts), queue: NewQueue(st, jobs),
-		stale: true, importing: len(imports) > 0,
+		stale: true, importing: len(st.Imports()) > 0,
 	}
-	k.view = memory.Restore(st, memory.ChatBounds, imports, saved.Chat, st.Count())
-	k.seen = memory.Restore(st, memory.CompactorBounds, imports, saved.Seen, k.view.Settled())
+	_ = k.restore(saved) // Survey tries again, and reports it
 	maps.Copy(k.cuts, saved.Cuts)
 	return k
 }
 
+func (k *Keeper) restore(saved Views) error {
+	tree, imports := k.store.Tree(), k.store.Imports()
+	k.view = memory.Restore(tree, memory.ChatBounds, imports, saved.Chat, k.store.Count())
+	k.seen = memory.Restore(tree, memory.CompactorBounds, imports, saved.Seen, k.view.Settled())
+	k.unrestored = nil
+	if tree.Err() != nil {
+		k.unrestored = &saved
+	}
+	return tree.Err()
+}
+
 // Views returns what there is to save.
-func (k *Keeper) Views() Views { return Views{k.view.Save(), k.seen.Save(), maps.Clone(k.cuts)} }
+func (k *Keeper) Views() Views {
+	if k.unrestored != nil {
+		return *k.unrestored
+	}
+	return Views{k.view.Save(), k.seen.Save(), maps.Clone(k.cuts)}
+}
 
 // Folds counts the changes to the views that were not at their ends.
 func (k *Keeper) Folds() int { return k.view.Folds() + k.seen.Folds() }
@@ -86,6 +101,11 @@ func (k *Keeper) FoldIfNearlyDue() {
 // Survey stores the nodes that need no model, and queues those that do. An error
 // is the disk's.
 func (k *Keeper) Survey() error {
+	if k.unrestored != nil {
+		if err := k.restore(*k.unrestored); err != nil {
+			return err
+		}
+	}
 	for round := 0; k.stale && round < surveyRounds; round++ {
 		verbatim, err := k.queue.Survey()
 		if err != nil {

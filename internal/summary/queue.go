@@ -3,6 +3,7 @@
 package summary
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -48,13 +49,14 @@ func NewQueue(st *store.Store, limit int) *Queue {
 // need the model, and returns the short ones, which only need storing. Once
 // they are stored, or any other node is, survey again.
 func (q *Queue) Survey() (verbatim []chat.Node, err error) {
-	for _, span := range q.next() {
+	tree := q.store.Tree()
+	for _, span := range q.next(tree) {
 		if q.jobs[span] != nil {
 			continue
 		}
-		source, job, err := prepare(q.store, span)
-		if err != nil {
-			return verbatim, err
+		source, job, err := prepare(q.store, tree, span)
+		if err := cmp.Or(tree.Err(), err); err != nil { // what could not be read looks unbuilt
+			return nil, err
 		}
 		if len(source) <= chat.MaxLineBytes {
 			verbatim = append(verbatim, chat.Node{Span: span, Text: source, Origin: chat.Verbatim})
@@ -62,15 +64,15 @@ func (q *Queue) Survey() (verbatim []chat.Node, err error) {
 			q.jobs[span] = &entry{job: job, imported: q.imports().Hold(span)}
 		}
 	}
-	return verbatim, nil
+	return verbatim, tree.Err()
 }
 
 // next lists the first few nodes that can be built: the chat's own, then those
 // that a repair asked for, then the imports'.
-func (q *Queue) next() (spans []chat.Span) {
+func (q *Queue) next(tree *store.Tree) (spans []chat.Span) {
 	take := func(roots []chat.Span, skipped memory.Imports) {
 		most := len(spans) + q.limit
-		for span := range memory.Ready(q.store, roots, skipped) {
+		for span := range memory.Ready(tree, roots, skipped) {
 			spans = append(spans, span)
 			if len(spans) == most {
 				return

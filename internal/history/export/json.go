@@ -42,8 +42,9 @@ type summary struct {
 func summaryOf(n chat.Node) summary { return summary{n.ID, n.N, secret.Redact(n.Text)} }
 
 // File writes the JSON to path, whole or not at all, for the user's eyes only.
+// It replaces no file but an earlier export.
 func File(st *store.Store, path string, progress func(done, total int)) error {
-	return replace(path, func(w io.Writer) error { return JSON(w, st, progress) })
+	return replace(path, exportMayGo(st.Count() == 0), func(w io.Writer) error { return JSON(w, st, progress) })
 }
 
 // JSON writes the messages, the summaries and the agents' logs as one object,
@@ -51,7 +52,8 @@ func File(st *store.Store, path string, progress func(done, total int)) error {
 func JSON(w io.Writer, st *store.Store, progress func(done, total int)) error {
 	done, total := 0, 3*st.Count() // a message has about two lines in the tree
 	step := func() {
-		if done++; progress != nil {
+		done++
+		if progress != nil {
 			progress(done, total)
 		}
 	}

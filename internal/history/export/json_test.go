@@ -84,7 +84,7 @@ func TestAKeyInTheLogIsNotExported(t *testing.T) {
 
 func TestFileIsPrivateEvenIfTheOldOneWasNot(t *testing.T) {
 	path := filepath.Join(t.TempDir(), export.DefaultFile)
-	check(t, os.WriteFile(path, []byte("old"), 0o644))
+	check(t, os.WriteFile(path, nil, 0o644))
 	check(t, export.File(newStore(t), path, nil))
 	if text, mode := must(os.ReadFile(path)), must(os.Stat(path)).Mode(); !json.Valid(text) || mode != 0o600 {
 		t.Errorf("wrote %q with mode %v", text, mode)
@@ -97,5 +97,47 @@ func TestFileNamesThePathItCannotWrite(t *testing.T) {
 		if err := export.File(newStore(t), path, nil); err == nil || !strings.HasPrefix(err.Error(), "cannot write "+path+": ") {
 			t.Errorf("got %v", err)
 		}
+	}
+}
+
+func TestOnlyAnExportIsReplaced(t *testing.T) {
+	const first = `{"id":0,"kind":"user","text":"hi","date":"2026-05-04T12:00:00.000Z"}`
+	st := newStore(t)
+	must(st.Append(chat.Message{Kind: chat.User, Text: "new"}))
+	for old, replaced := range map[string]bool{
+		`{"messages":[` + first + `],"summaries":[],"agents":{}}`: true,
+		`{"messages":[` + "\n" + `],"summaries":[],"agents":{}}`:  true,
+		`{"account":{"id":"a"},"messages":[` + first + `]}`:       true,
+		"\uFEFF{\r\n  \"messages\": [\r\n" + first + "]}":         true,
+		"# My notes\n": false,
+		`{"messages":[{"role":"user","content":"a request that I have saved"}]}`: false,
+		`{"messages":[]}`: false,
+		first:             false,
+	} {
+		path := filepath.Join(t.TempDir(), "notes")
+		check(t, os.WriteFile(path, []byte(old), 0o600))
+		err := export.File(st, path, nil)
+		if kept := string(must(os.ReadFile(path))) == old; kept == replaced || (err == nil) != replaced {
+			t.Errorf("%q: kept is %v, and the error %v", old, kept, err)
+		}
+	}
+}
+
+func TestAnEmptyChatDoesNotReplaceAnExport(t *testing.T) {
+	st, path := newStore(t), filepath.Join(t.TempDir(), export.DefaultFile)
+	must(st.Append(chat.Message{Kind: chat.User, Text: "years of work"}))
+	check(t, export.File(st, path, nil))
+	if err := export.File(newStore(t), path, nil); err == nil || !strings.Contains(string(must(os.ReadFile(path))), "years of work") {
+		t.Errorf("the export is gone, and the error is %v", err)
+	}
+}
+
+func TestThePageReplacesOnlyAPage(t *testing.T) {
+	st := newStore(t)
+	must(export.Tree(st, nil))
+	path := must(export.Tree(st, nil))
+	check(t, os.WriteFile(path, []byte("<title>my family</title>"), 0o600))
+	if _, err := export.Tree(st, nil); err == nil {
+		t.Error("the user's page was replaced")
 	}
 }

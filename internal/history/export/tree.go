@@ -34,7 +34,7 @@ type room struct{ messages, bytes int }
 // which each line opens down to its messages. The lines of view are marked.
 func Tree(st *store.Store, view []chat.Span) (path string, err error) {
 	path = st.Path(layout.TreePage)
-	return path, replace(path, func(w io.Writer) error {
+	return path, replace(path, pageMayGo, func(w io.Writer) error {
 		return writePage(w, st, view, room{messages: 1 << 17, bytes: 384 << 20})
 	})
 }
@@ -47,7 +47,11 @@ func writePage(w io.Writer, st *store.Store, view []chat.Span, left room) error 
 	fmt.Fprint(p.out, strings.NewReplacer(
 		"{{style}}", pageCSS, "{{style-hash}}", cspHash(pageCSS), "{{script-hash}}", cspHash(script),
 	).Replace(pageHTML))
-	if err := p.data("outline", outlineOf(st, p.count, view)); err != nil {
+	top, err := outlineOf(st, p.count, view)
+	if err != nil {
+		return err
+	}
+	if err := p.data("outline", top); err != nil {
 		return err
 	}
 	for _, line := range view {

@@ -1,6 +1,8 @@
 package export
 
 import (
+	"cmp"
+
 	"mugen/internal/chat"
 	"mugen/internal/memory"
 	"mugen/internal/store"
@@ -35,35 +37,42 @@ type leaf struct {
 	Imported bool     `json:"imported,omitempty"`
 }
 
-func outlineOf(st *store.Store, count int, view []chat.Span) outline {
+func outlineOf(st *store.Store, count int, view []chat.Span) (outline, error) {
+	tree := st.Tree()
 	o := outline{
 		Count: count, Chunk: chunkMessages, Roots: names(chat.Cover(0, count)), View: names(view),
 		Lines: map[string]string{}, Dates: [][2]int64{},
 	}
 	for n := chunkMessages; n <= count; n *= 2 {
-		addLevel(o.Lines, st, n, 0, count)
+		addLevel(o.Lines, tree, n, 0, count)
 	}
 	for from := 0; from < count; from += chunkMessages {
-		o.Dates = append(o.Dates, [2]int64{dateOf(st, from), dateOf(st, min(from+chunkMessages, count)-1)})
+		first, firstErr := st.Page(from)
+		last, lastErr := st.Page(min(from+chunkMessages, count) - 1)
+		if err := cmp.Or(firstErr, lastErr); err != nil {
+			return o, err
+		}
+		o.Dates = append(o.Dates, [2]int64{first.Date.Unix(), last.Date.Unix()})
 	}
-	return o
+	return o, tree.Err()
 }
 
 func chunkOf(st *store.Store, from, to int) (chunk, error) {
+	tree := st.Tree()
 	c := chunk{Messages: map[int]leaf{}, Lines: map[string]string{}}
 	for m, err := range st.Pages(from, to) {
 		if err != nil {
 			return c, err
 		}
 		c.Messages[m.ID] = leaf{m.Label(), secret.Redact(m.Text), m.Date.Unix(), m.Images, m.More, m.Imported}
-		if node, built := st.Node(chat.Leaf(m.ID)); built && !repeats(node, m) {
+		if node, built := tree.Node(chat.Leaf(m.ID)); built && !repeats(node, m) {
 			c.Lines[node.String()] = secret.Redact(node.Text)
 		}
 	}
 	for n := 2; n < chunkMessages; n *= 2 {
-		addLevel(c.Lines, st, n, from, to)
+		addLevel(c.Lines, tree, n, from, to)
 	}
-	return c, nil
+	return c, tree.Err()
 }
 
 // repeats reports whether a leaf is its message, word for word.
@@ -72,21 +81,12 @@ func repeats(node chat.Node, m chat.Message) bool {
 }
 
 // addLevel adds the built nodes of n messages that lie within [from, to).
-func addLevel(lines map[string]string, st *store.Store, n, from, to int) {
+func addLevel(lines map[string]string, tree *store.Tree, n, from, to int) {
 	for span := (chat.Span{ID: from, N: n}); span.End() <= to; span.ID += n {
-		if node, built := st.Node(span); built {
+		if node, built := tree.Node(span); built {
 			lines[span.String()] = secret.Redact(node.Text)
 		}
 	}
-}
-
-// dateOf returns 0 for a message that cannot be read.
-func dateOf(st *store.Store, id int) int64 {
-	m, err := st.Page(id)
-	if err != nil {
-		return 0
-	}
-	return m.Date.Unix()
 }
 
 func names(spans []chat.Span) []string {

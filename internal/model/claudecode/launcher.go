@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -91,7 +92,11 @@ func (l *launcher) open(ctx context.Context, s setup) (*process, error) {
 // prepare makes the directories that a process needs, and a file with its
 // system prompt, which can be too long for a command line.
 func (l *launcher) prepare(s setup) (prompt string, err error) {
-	for _, dir := range []string{s.Dir, l.scratchDir(), cmp.Or(l.DebugDir, s.Dir)} {
+	// Not its parent: a data dir that was moved must stay away.
+	if err := os.Mkdir(l.scratchDir(), 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+		return "", err
+	}
+	for _, dir := range []string{s.Dir, cmp.Or(l.DebugDir, s.Dir)} {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return "", err
 		}

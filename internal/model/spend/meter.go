@@ -52,9 +52,7 @@ func (m metered) write(r record) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(m.dir, 0o700); err != nil {
-		return err
-	}
+	_ = os.Mkdir(m.dir, 0o700) // but not its parent, which must stay away if it was moved
 	f, err := os.OpenFile(dayFile(m.dir, time.Now()), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return err

@@ -88,7 +88,8 @@ func (x *index) getMany(first, stride, n int) ([]Slot, error) {
 		if slot/blockSlots != loaded {
 			var err error
 			loaded = slot / blockSlots
-			if block, err = x.block(loaded); err != nil {
+			block, err = x.block(loaded)
+			if err != nil {
 				return nil, err
 			}
 		}

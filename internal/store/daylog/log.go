@@ -9,7 +9,6 @@
 package daylog
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -22,29 +21,32 @@ import (
 // rolloverBytes leaves any one append ample room within 32-bit offsets.
 const rolloverBytes = 1 << 30
 
-// ErrSkip is a Catalog's answer for a line that is neither a record nor damage.
-var ErrSkip = errors.New("not to be indexed")
-
 // A Catalog gives lines their slots and keeps what it learns from them. It is
 // a pointer to a struct, whose exported fields are saved with the index.
 type Catalog interface {
-	// Admit is given each line, in order. An error other than ErrSkip is damage.
-	Admit(line []byte) (Entry, error)
+	// Admit is given each line that is not blank, in order. An error ends the scan.
+	Admit(line []byte, following Peek) (Entry, error)
 	// Slots returns the length of the index.
 	Slots() int
 }
 
-// An Entry is a line's claim to a slot, which it takes from any earlier line.
+// A Peek returns the line after the one at hand, or nil if that is the last.
+type Peek func() ([]byte, error)
+
+// An Entry is what a Catalog makes of a line. A line takes its slot from any earlier one.
 type Entry struct {
 	Slot, Size int
-	Weak       bool // only if the slot is empty
+	Weak       bool  // it takes the slot only if that is empty
+	Skip       bool  // it takes none
+	Flaw       error // what is wrong with it, if anything
 }
 
-// Damage is a line that a scan skipped.
+// Damage is a line with something wrong.
 type Damage struct {
 	Path   string
 	Offset int64
-	Err    error
+	Line   []byte // valid only during the call that is given it
+	Entry
 }
 
 // A Watcher follows a scan. Its functions may be nil.
@@ -67,12 +69,16 @@ type Log[C Catalog] struct {
 	unsaved int64 // bytes scanned since the last checkpoint
 	files   map[Day]*os.File
 	closed  bool
+
+	seen           sighting
+	behind         bool // the files are known to hold more than is indexed
+	fingerprintDue bool // it could not be read after the last scan
 }
 
-// Open returns the log in dir as of its last checkpoint. CatchUp does the rest.
-func Open[C Catalog](d *disk.Disk, dir string, newCatalog func() C) *Log[C] {
+// New returns the log in dir with nothing indexed. Load and CatchUp do that.
+func New[C Catalog](d *disk.Disk, dir string, newCatalog func() C) *Log[C] {
 	l := &Log[C]{dir: dir, disk: d, newCatalog: newCatalog, files: map[Day]*os.File{}}
-	l.load()
+	l.reset()
 	return l
 }
 
@@ -85,18 +91,22 @@ func (l *Log[C]) Inspect(look func(C)) {
 
 // Append lets write add lines to today's file, or to the newest if that is
 // later, and indexes them. The catalog does not advance while write runs. If
-// write fails, nothing is added.
+// write fails, nothing is added. The caller has just called Verify.
 func (l *Log[C]) Append(today Day, write func(*disk.Tail) error) error {
 	l.appending.Lock()
 	defer l.appending.Unlock()
-	day, err := l.prepare(today)
+	day, indexed, err := l.prepare(today)
 	if err != nil {
 		return err
 	}
 	var end int64
 	err = l.disk.Append(l.path(day), func(t *disk.Tail) error {
+		if t.End() < indexed {
+			return disk.Cut(l.path(day), t.End(), indexed)
+		}
 		err := write(t)
-		if end = t.End(); end > math.MaxUint32 {
+		end = t.End()
+		if end > math.MaxUint32 {
 			return fmt.Errorf("%s would be over 4 GB: add less at a time", l.path(day))
 		}
 		return err
@@ -106,47 +116,48 @@ func (l *Log[C]) Append(today Day, write func(*disk.Tail) error) error {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	// The lines are logged even if they cannot be read back just now. The next
-	// append sees that the file has grown, and scans them first.
-	if l.scan(dayFile{day, end}, Watcher{}) == nil && l.unsaved >= checkpointBytes {
+	// The lines are logged even if they cannot be read back just now.
+	if l.scan(Listing{{day, end}}, Watcher{}) != nil {
+		l.behind = true
+	} else if l.unsaved >= checkpointBytes {
 		l.checkpoint()
 	}
 	return nil
 }
 
-// prepare returns the day to append to, once the index holds all that is there.
-func (l *Log[C]) prepare(today Day) (Day, error) {
+// prepare brings the index up to date. It returns the day to append to, and how
+// many bytes of that day's file are indexed.
+func (l *Log[C]) prepare(today Day) (day Day, indexed int64, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.closed {
-		return 0, os.ErrClosed
+		return 0, 0, os.ErrClosed
 	}
-	if err := l.settle(); err != nil {
-		return 0, err
+	if err := l.undoFailed(); err != nil {
+		return 0, 0, err
 	}
 	newest := l.state.Files.newest()
-	day := max(today, newest.Day)
-	size, err := l.disk.Size(l.path(day))
+	size, err := l.disk.Size(l.path(max(today, newest.Day)))
 	if err != nil {
-		return 0, err
+		return 0, 0, err
 	}
-	if day > newest.Day || size != newest.Size {
+	if l.behind || today > newest.Day || size != newest.Size {
 		if err := l.refresh(); err != nil {
-			return 0, err
+			return 0, 0, err
 		}
 		l.checkpoint() // which syncs the file that is being left
 		newest = l.state.Files.newest()
 	}
-	if newest.Size >= rolloverBytes {
-		newest.Day++
+	if today > newest.Day || newest.Size >= rolloverBytes {
+		return max(today, newest.Day+1), 0, nil
 	}
-	return max(today, newest.Day), nil
+	return newest.Day, l.state.Done, nil
 }
 
-// settle takes back what a failed append left, before another day's file can
-// bury it.
-func (l *Log[C]) settle() error {
-	for _, path := range l.disk.Unsettled() {
+// undoFailed takes back what a failed append left, before another day's file
+// can bury it.
+func (l *Log[C]) undoFailed() error {
+	for _, path := range l.disk.Unfinished() {
 		if filepath.Dir(path) == l.dir {
 			if err := l.disk.Mend(path); err != nil {
 				return err
@@ -156,18 +167,23 @@ func (l *Log[C]) settle() error {
 	return nil
 }
 
-// Close saves the index, if it can, and releases the files.
-func (l *Log[C]) Close() error {
+// Save leaves the files as the next start would best find them.
+func (l *Log[C]) Save() error {
 	l.appending.Lock()
 	defer l.appending.Unlock()
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.closed {
-		return nil
-	}
-	err := l.settle()
+	err := l.undoFailed()
 	l.checkpoint()
+	return err
+}
+
+// Close releases the files, and writes nothing.
+func (l *Log[C]) Close() {
+	l.appending.Lock()
+	defer l.appending.Unlock()
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	l.reset()
 	l.closed = true
-	return err
 }

@@ -1,30 +1,28 @@
 package daylog
 
 import (
-	"hash/crc32"
 	"os"
 	"path/filepath"
 
 	"github.com/segmentio/encoding/json"
 
-	"mugen/internal/store/disk"
 	"mugen/internal/store/layout"
+	"mugen/internal/store/record"
 )
 
 const (
 	progressVersion = 1
 	// checkpointBytes bounds what a start has to scan after a crash, or beside a writer.
 	checkpointBytes = 512 << 10
-	sealBytes       = 256
 )
 
 // progress is how far the index reaches.
 type progress[C Catalog] struct {
-	Version int     `json:"v"`
-	Files   Listing `json:"files"`
-	Done    int64   `json:"done"` // where, in the newest file, the next line to index starts
-	Seal    uint32  `json:"seal"` // a checksum of the bytes before Done, to tell an append from a rewrite
-	Catalog C       `json:"catalog"`
+	Version     int     `json:"v"`
+	Files       Listing `json:"files"`
+	Done        int64   `json:"done"` // where, in the newest file, the next line to index starts
+	Fingerprint uint32  `json:"seal"` // of the bytes before Done
+	Catalog     C       `json:"catalog"`
 }
 
 // indexFiles returns the paths that hold or describe an index of the log in
@@ -48,7 +46,7 @@ func (l *Log[C]) load() {
 	l.state.Version = 0
 	err = json.Unmarshal(data, &l.state)
 	var none C
-	if err != nil || l.state.Version != progressVersion || Catalog(l.state.Catalog) == Catalog(none) || !l.indexIsWhole() {
+	if err != nil || record.Verify(data) == record.Changed || l.state.Version != progressVersion || Catalog(l.state.Catalog) == Catalog(none) || !l.indexIsWhole() {
 		l.reset()
 	}
 }
@@ -65,14 +63,7 @@ func (l *Log[C]) reset() {
 	l.index.close()
 	l.closeFiles()
 	l.state, l.unsaved = progress[C]{Version: progressVersion, Catalog: l.newCatalog()}, 0
-}
-
-func (l *Log[C]) seal() (uint32, error) {
-	if l.state.Done == 0 {
-		return 0, nil
-	}
-	last, err := disk.ReadAt(l.path(l.state.Files.newest().Day), max(l.state.Done-sealBytes, 0), l.state.Done)
-	return crc32.ChecksumIEEE(last), err
+	l.seen, l.fingerprintDue = sighting{}, false
 }
 
 // Checkpoint saves the index, so that the next start need not scan.
@@ -85,13 +76,13 @@ func (l *Log[C]) Checkpoint() {
 // checkpoint may fail without harm: the slots stay in memory, and the next
 // start scans more.
 func (l *Log[C]) checkpoint() {
-	if l.unsaved == 0 || !l.disk.Writable() {
+	if l.unsaved == 0 || l.fingerprintDue || !l.disk.Writable() {
 		return
 	}
 	if l.disk.Sync(l.path(l.state.Files.newest().Day)) != nil || l.writeIndex(l.state.Catalog.Slots()) != nil {
 		return
 	}
-	if data, err := json.Marshal(l.state); err == nil && l.disk.WriteFile(progressPath(l.dir), data) == nil {
+	if data, err := json.Marshal(l.state); err == nil && l.disk.WriteFile(progressPath(l.dir), record.AddChecksum(data)) == nil {
 		l.unsaved = 0
 	}
 }

@@ -31,6 +31,11 @@ func (l *Log[C]) Read(first, stride, n int) ([][]byte, error) {
 	if l.closed {
 		return nil, os.ErrClosed
 	}
+	if l.behind {
+		if err := l.refresh(); err != nil {
+			return nil, err
+		}
+	}
 	slots, err := l.index.getMany(first, stride, min(n, blockSlots))
 	if err != nil {
 		return nil, err
@@ -110,14 +115,19 @@ func (l *Log[C]) closeFiles() {
 	clear(l.files)
 }
 
-// Heal rebuilds an index that has been caught out.
+// Heal rebuilds an index that has been caught out. If it is the files that are
+// short, a writer keeps its index and gets a *disk.LossError.
 func (l *Log[C]) Heal() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.reset()
-	err := l.refresh()
-	if err == nil {
-		l.checkpoint()
+	ls, err := l.listWhole()
+	if err != nil {
+		l.seen = sighting{} // so that Verify finds it too
+		return err
 	}
-	return err
+	if err := l.rebuild(ls, Watcher{}); err != nil {
+		return err
+	}
+	l.checkpoint()
+	return nil
 }

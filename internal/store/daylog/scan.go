@@ -1,7 +1,7 @@
 package daylog
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -29,12 +29,11 @@ func (l *Log[C]) CatchUp(ls Listing, w Watcher) error {
 func (l *Log[C]) Rebuild(ls Listing, w Watcher) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.reset()
-	return l.catchUp(ls, w)
+	return l.rebuild(ls, w)
 }
 
-// Reload goes back to the last checkpoint on disk.
-func (l *Log[C]) Reload() {
+// Load starts over from the last checkpoint on disk.
+func (l *Log[C]) Load() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.load()
@@ -44,7 +43,7 @@ func (l *Log[C]) Reload() {
 func (l *Log[C]) Behind(ls Listing) int64 {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if !l.continues(ls) {
+	if continues, _ := l.continues(ls); !continues { // CatchUp reports the error
 		return ls.Bytes()
 	}
 	return ls.Bytes() - l.state.Files.Bytes()
@@ -70,38 +69,74 @@ func (l *Log[C]) Mend(ls Listing) {
 }
 
 func (l *Log[C]) refresh() error {
-	ls, err := l.List()
-	if err != nil {
-		return err
+	ls, err := l.listWhole()
+	if err == nil {
+		err = l.catchUp(ls, Watcher{})
 	}
-	return l.catchUp(ls, Watcher{})
+	l.behind = err != nil
+	return err
 }
 
-func (l *Log[C]) continues(ls Listing) bool {
+// continues reports whether ls is what is indexed, with at most additions at its end.
+func (l *Log[C]) continues(ls Listing) (bool, error) {
 	if !ls.extends(l.state.Files) {
-		return false
+		return false, nil
 	}
-	seal, err := l.seal()
-	return err == nil && seal == l.state.Seal
+	err := l.newestHolds()
+	if disk.IsLoss(err) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 func (l *Log[C]) catchUp(ls Listing, w Watcher) error {
 	if l.closed {
 		return os.ErrClosed
 	}
-	if !l.continues(ls) {
-		l.reset()
+	continues, err := l.continues(ls)
+	if err != nil {
+		return err
 	}
-	for _, f := range ls[max(len(l.state.Files)-1, 0):] {
-		if err := l.scan(f, w); err != nil {
+	if !continues {
+		return l.rebuild(ls, w)
+	}
+	return l.scan(ls[max(len(l.state.Files)-1, 0):], w)
+}
+
+func (l *Log[C]) rebuild(ls Listing, w Watcher) error {
+	old, err := l.replaceIndex(ls, w)
+	old.close()
+	return err
+}
+
+// replaceIndex indexes ls from the start and returns the index that it replaced.
+// On an error that one stays, since half an index would pass for half a log.
+func (l *Log[C]) replaceIndex(ls Listing, w Watcher) (old index, err error) {
+	if l.closed {
+		return index{}, os.ErrClosed
+	}
+	old, state, unsaved, fingerprintDue := l.index, l.state, l.unsaved, l.fingerprintDue
+	l.index = index{}
+	l.reset()
+	if err := l.scan(ls, w); err != nil {
+		l.index.close()
+		l.index, l.state, l.unsaved, l.fingerprintDue = old, state, unsaved, fingerprintDue
+		return index{}, err
+	}
+	return old, nil
+}
+
+// scan indexes the rest of ls, which starts at the newest file known or a later one.
+func (l *Log[C]) scan(ls Listing, w Watcher) error {
+	for i, f := range ls {
+		if err := l.scanFile(f, ls[i+1:], w); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// scan indexes the rest of f, which is the newest file known or a later one.
-func (l *Log[C]) scan(f dayFile, w Watcher) (err error) {
+func (l *Log[C]) scanFile(f dayFile, later Listing, w Watcher) error {
 	s := &l.state
 	if f == s.Files.newest() {
 		return nil
@@ -112,18 +147,22 @@ func (l *Log[C]) scan(f dayFile, w Watcher) (err error) {
 	if f.Day != s.Files.newest().Day {
 		s.Files, s.Done = append(s.Files, dayFile{Day: f.Day}), 0
 	}
-	known := &s.Files[len(s.Files)-1]
-	if err = l.scanLines(f, w); err != nil {
+	known, done := &s.Files[len(s.Files)-1], s.Done
+	err := l.scanLines(f, later, w)
+	if err != nil {
 		f.Size = s.Done
 	}
 	l.unsaved += max(f.Size-known.Size, 1)
 	known.Size = f.Size
-	seal, sealErr := l.seal()
-	s.Seal = seal
-	return errors.Join(err, sealErr)
+	if s.Done == done && done > 0 {
+		return err
+	}
+	fingerprint, fingerprintErr := disk.Fingerprint(l.path(f.Day), s.Done)
+	s.Fingerprint, l.fingerprintDue = fingerprint, fingerprintErr != nil
+	return cmp.Or(err, fingerprintErr)
 }
 
-func (l *Log[C]) scanLines(f dayFile, w Watcher) error {
+func (l *Log[C]) scanLines(f dayFile, later Listing, w Watcher) error {
 	reported := l.state.Done
 	report := func(upTo int64) {
 		if w.Scanned != nil {
@@ -131,23 +170,20 @@ func (l *Log[C]) scanLines(f dayFile, w Watcher) error {
 		}
 		reported = upTo
 	}
+	var lineEnd int64
+	following := func() ([]byte, error) { return l.lineAfter(lineEnd, f, later) }
 	for line, err := range disk.Lines(l.path(f.Day), l.state.Done, f.Size) {
 		if err != nil {
 			return err
 		}
-		text, offset := line.Text()
-		entry, err := l.admit(text)
-		switch {
-		case err == nil:
-			if err := l.place(entry, Slot{uint32(offset), f.Day, uint32(len(text)), uint32(entry.Size)}); err != nil {
-				return err
-			}
-		case !errors.Is(err, ErrSkip) && w.Damaged != nil:
-			w.Damaged(Damage{l.path(f.Day), offset, err})
+		lineEnd = line.End()
+		indexed, err := l.scanLine(f.Day, line, following, w)
+		if err != nil {
+			return err
 		}
 		// A whole record needs no line end to count. Anything else without
 		// one may still be growing.
-		if err == nil || line.Ended() {
+		if indexed || line.Ended() {
 			l.state.Done = line.End()
 		}
 		if line.End()-reported >= reportBytes {
@@ -158,11 +194,31 @@ func (l *Log[C]) scanLines(f dayFile, w Watcher) error {
 	return nil
 }
 
-func (l *Log[C]) admit(line []byte) (Entry, error) {
-	if len(bytes.TrimSpace(line)) == 0 {
-		return Entry{}, ErrSkip
+func (l *Log[C]) scanLine(day Day, line disk.Line, following Peek, w Watcher) (indexed bool, err error) {
+	if line.Blank() {
+		return false, nil
 	}
-	return l.state.Catalog.Admit(line)
+	text, offset := line.Text()
+	entry, err := l.state.Catalog.Admit(text, following)
+	if err != nil {
+		return false, err
+	}
+	if entry.Flaw != nil && w.Damaged != nil {
+		w.Damaged(Damage{l.path(day), offset, text, entry})
+	}
+	if entry.Skip {
+		return false, nil
+	}
+	return true, l.place(entry, Slot{uint32(offset), day, uint32(len(text)), uint32(entry.Size)})
+}
+
+// lineAfter returns the first line from an offset of f on, or else of the later files.
+func (l *Log[C]) lineAfter(offset int64, f dayFile, later Listing) ([]byte, error) {
+	line, err := disk.FirstLine(l.path(f.Day), offset, f.Size)
+	if line != nil || err != nil || len(later) == 0 {
+		return line, err
+	}
+	return l.lineAfter(0, later[0], later[1:])
 }
 
 func (l *Log[C]) place(e Entry, s Slot) error {
@@ -193,17 +249,24 @@ func (l *Log[C]) spill() {
 }
 
 // Audit scans everything again and returns the slots that the index had wrong.
-// From then on the log uses what it found.
+// One that points at a damaged line is not wrong. From then on the log uses what it found.
 func (l *Log[C]) Audit(w Watcher) (wrong []int, err error) {
+	type place struct {
+		path   string
+		offset int64
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	old, ls, slots := l.index, l.state.Files, l.state.Catalog.Slots()
-	defer old.close()
-	l.index = index{}
-	l.reset()
-	if err := l.catchUp(ls, w); err != nil {
+	ls, slots := l.state.Files, l.state.Catalog.Slots()
+	damaged := map[place]bool{}
+	old, err := l.replaceIndex(ls, Watcher{Scanned: w.Scanned, Damaged: func(d Damage) {
+		damaged[place{d.Path, d.Offset}] = true
+		w.Damaged(d)
+	}})
+	if err != nil {
 		return nil, err
 	}
+	defer old.close()
 	found, newest := l.state.Catalog.Slots(), ls.newest()
 	for first, end := 0, max(slots, found); first < end; first += blockSlots {
 		n := min(blockSlots, end-first)
@@ -213,7 +276,11 @@ func (l *Log[C]) Audit(w Watcher) (wrong []int, err error) {
 			return nil, err
 		}
 		for i, s := range had {
-			if first+i >= min(slots, found) || s != right[i] && !l.addedSince(newest, s) {
+			differs := s != right[i] && !l.addedSince(newest, s)
+			if first+i >= min(slots, found) { // one of the two ends here
+				differs = !s.Empty() || !right[i].Empty()
+			}
+			if differs && !damaged[place{l.path(s.Day), int64(s.Offset)}] {
 				wrong = append(wrong, first+i)
 			}
 		}

@@ -41,13 +41,13 @@ func (d *Disk) Append(path string, write func(*Tail) error) error {
 			return err
 		}
 		d.mu.Lock()
-		d.settled[path] = t.end
+		d.unfinished[path] = t.end
 		d.mu.Unlock()
 		if err := write(t); err != nil {
 			_ = t.undo() // tried again by the next Append
 			return err
 		}
-		d.settle(path)
+		d.finish(path)
 		return nil
 	})
 }
@@ -65,12 +65,12 @@ func (d *Disk) AppendLines(path string, lines []byte, durable bool) error {
 // Mend ends a torn last line, and takes back a failed append.
 func (d *Disk) Mend(path string) error { return d.Append(path, func(*Tail) error { return nil }) }
 
-// Unsettled returns the files with an append that is under way or that failed
+// Unfinished returns the files with an append that is under way or that failed
 // and could not be taken back.
-func (d *Disk) Unsettled() (paths []string) {
+func (d *Disk) Unfinished() (paths []string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	for path := range d.settled {
+	for path := range d.unfinished {
 		paths = append(paths, path)
 	}
 	return paths
@@ -81,7 +81,7 @@ func (d *Disk) Unsettled() (paths []string) {
 func (d *Disk) Size(path string) (int64, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if size, ok := d.settled[path]; ok {
+	if size, ok := d.unfinished[path]; ok {
 		return size, nil
 	}
 	info, err := os.Stat(path)
@@ -93,16 +93,16 @@ func (d *Disk) Size(path string) (int64, error) {
 	return info.Size(), nil
 }
 
-func (d *Disk) settle(path string) {
+func (d *Disk) finish(path string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	delete(d.settled, path)
+	delete(d.unfinished, path)
 }
 
 // undo cuts off the bytes of a failed append, which nobody was told are there.
 func (t *Tail) undo() error {
 	t.disk.mu.Lock()
-	size, failed := t.disk.settled[t.path]
+	size, failed := t.disk.unfinished[t.path]
 	t.disk.mu.Unlock()
 	if !failed {
 		return nil
@@ -113,14 +113,15 @@ func (t *Tail) undo() error {
 	if err := t.disk.syncFile(t.file); err != nil {
 		return err
 	}
-	t.disk.settle(t.path)
+	t.disk.finish(t.path)
 	return nil
 }
 
 // mend finds the end of the file and ends its last line. Half a character is
 // dropped first, since it would shift the offsets that other programs compute.
 func (t *Tail) mend() (err error) {
-	if t.end, err = t.disk.Size(t.path); err != nil {
+	t.end, err = t.disk.Size(t.path)
+	if err != nil {
 		return err
 	}
 	if t.end == 0 {

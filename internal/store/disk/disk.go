@@ -22,10 +22,11 @@ var ErrReader = errors.New("this chat is open for reading only")
 type Disk struct {
 	fs   FS
 	sync bool
+	root string // a directory that is not made again if it goes
 
-	mu      sync.Mutex
-	settled map[string]int64 // for each file with an append under way or not yet undone, its size before
-	named   map[string]bool  // paths whose directory entry is known to be durable
+	mu         sync.Mutex
+	unfinished map[string]int64 // for each file with an append under way or not yet undone, its size before
+	named      map[string]bool  // paths whose directory entry is known to be durable
 }
 
 // New returns a Disk on fsys, or on the OS if that is nil. Without sync,
@@ -34,7 +35,7 @@ func New(fsys FS, sync bool) *Disk {
 	if fsys == nil {
 		fsys = OS{}
 	}
-	return &Disk{fs: fsys, sync: sync, settled: map[string]int64{}, named: map[string]bool{}}
+	return &Disk{fs: fsys, sync: sync, unfinished: map[string]int64{}, named: map[string]bool{}}
 }
 
 // Reader returns a Disk that refuses every change.
@@ -51,6 +52,9 @@ func (d *Disk) MkdirAll(dir string) error {
 	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+	if dir == d.root {
+		return Missing(dir)
+	}
 	if err := d.MkdirAll(filepath.Dir(dir)); err != nil {
 		return err
 	}
@@ -62,6 +66,14 @@ func (d *Disk) MkdirAll(dir string) error {
 		return explain(err)
 	}
 	return nil
+}
+
+// MakeRoot creates the directory that d works in, before d is shared. If that
+// goes later, writes fail: making it again would start a second chat in its place.
+func (d *Disk) MakeRoot(dir string) error {
+	err := d.MkdirAll(dir)
+	d.root = filepath.Clean(dir)
+	return err
 }
 
 // Update opens a file, creating it if need be, lets change write to it, and

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"iter"
 	"os"
 
@@ -49,6 +48,12 @@ func (l Line) End() int64 { return l.Offset + int64(len(l.Raw)) }
 // Ended reports whether the line has its line feed.
 func (l Line) Ended() bool { return bytes.HasSuffix(l.Raw, []byte{'\n'}) }
 
+// Blank reports whether the line has nothing but white space.
+func (l Line) Blank() bool {
+	text, _ := l.Text()
+	return len(bytes.TrimSpace(text)) == 0
+}
+
 // Text returns the line without byte order mark and line end, and its offset.
 func (l Line) Text() ([]byte, int64) {
 	text := bytes.TrimPrefix(l.Raw, []byte("\uFEFF"))
@@ -56,7 +61,6 @@ func (l Line) Text() ([]byte, int64) {
 }
 
 // Lines yields the lines in the bytes [from, to) of a file, however long.
-// A file that does not exist has none.
 func Lines(path string, from, to int64) iter.Seq2[Line, error] {
 	return func(yield func(Line, error) bool) {
 		if from >= to {
@@ -64,9 +68,7 @@ func Lines(path string, from, to int64) iter.Seq2[Line, error] {
 		}
 		f, err := os.Open(path)
 		if err != nil {
-			if !errors.Is(err, fs.ErrNotExist) {
-				yield(Line{}, err)
-			}
+			yield(Line{}, err)
 			return
 		}
 		defer f.Close()
@@ -88,10 +90,21 @@ func Lines(path string, from, to int64) iter.Seq2[Line, error] {
 	}
 }
 
+// FirstLine returns the text of the first line in [from, to) that is not blank, or nil.
+func FirstLine(path string, from, to int64) ([]byte, error) {
+	for line, err := range Lines(path, from, to) {
+		if text, _ := line.Text(); err != nil || !line.Blank() {
+			return text, err
+		}
+	}
+	return nil, nil
+}
+
 func readLine(r *bufio.Reader, line []byte) ([]byte, error) {
 	for {
 		part, err := r.ReadSlice('\n')
-		if line = append(line, part...); !errors.Is(err, bufio.ErrBufferFull) {
+		line = append(line, part...)
+		if !errors.Is(err, bufio.ErrBufferFull) {
 			return line, err
 		}
 	}

@@ -6,15 +6,17 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"mugen/internal/chat"
 	"mugen/internal/store/disk"
 	"mugen/internal/store/record"
 )
 
 // structural are the keys whose values mugen chose, and needs in order to read the rest.
-var structural = []string{"kind", "date", "act", "images", "agent", "agents", "work", "pick"}
+var structural = []string{"kind", "date", "act", "images", "agent", "agents", "work", "pick", record.ChecksumKey}
 
 // A copier copies one file without the secret, and every other byte as it is.
 type copier struct {
@@ -54,7 +56,8 @@ func (c *copier) records(path string, size int64) error {
 			}
 			continue
 		}
-		if pages = append(pages, string(line.Raw)); !goesOn {
+		pages = append(pages, string(line.Raw))
+		if !goesOn {
 			if err := c.message(pages); err != nil {
 				return err
 			}
@@ -74,21 +77,24 @@ func continues(line disk.Line) bool {
 }
 
 func (c *copier) message(lines []string) error {
-	objects, texts := make([]gjson.Result, len(lines)), make([]string, len(lines))
+	objects, texts := make([]gjson.Result, len(lines)), make([]string, 2*len(lines))
 	for i, line := range lines {
 		text, offset := disk.Line{Raw: []byte(line)}.Text()
 		if gjson.ValidBytes(text) {
 			objects[i] = gjson.ParseBytes(text)
 			objects[i].Index += int(offset)
-			texts[i] = objects[i].Get("text").Str
+			// A page is cleaned in two parts, to learn where its piped data starts afterwards.
+			page := chat.Message{Text: objects[i].Get("text").Str, Piped: int(objects[i].Get("piped").Int())}
+			_, piped := page.Split()
+			texts[2*i], texts[2*i+1] = strings.TrimSuffix(page.Text, piped), piped
 		}
 	}
 	cleaned, times := c.secret.replace(texts...)
 	for i, line := range lines {
 		before := c.times
 		if object := objects[i]; object.IsObject() {
-			c.times += times[i]
-			line = c.record(line, object, cleaned[i])
+			c.times += times[2*i] + times[2*i+1]
+			line = keepIntact(line, c.record(line, object, cleaned[2*i], cleaned[2*i+1]))
 			if c.times > before && object.Get("kind").Exists() && object.Get("i").Exists() {
 				c.ids = append(c.ids, int(object.Get("i").Int()))
 			}
@@ -102,9 +108,22 @@ func (c *copier) message(lines []string) error {
 	return nil
 }
 
-// record returns a line with another text, its size to match, and its other strings clean.
-func (c *copier) record(line string, object gjson.Result, text string) string {
+// keepIntact returns an edited line with a checksum that fits, if the original's did.
+func keepIntact(original, edited string) string {
+	before, _ := disk.Line{Raw: []byte(original)}.Text()
+	if edited == original || record.Verify(before) != record.Intact {
+		return edited
+	}
+	after, _ := disk.Line{Raw: []byte(edited)}.Text()
+	stale := string(after)
+	return strings.Replace(edited, stale, string(record.RenewChecksum(after)), 1)
+}
+
+// record returns a line with another text, the numbers that describe it to
+// match, and its other strings clean.
+func (c *copier) record(line string, object gjson.Result, written, piped string) string {
 	e := editor{line: line}
+	text := written + piped
 	growth := len(text) - len(object.Get("text").Str)
 	for key, value := range object.ForEach {
 		switch {
@@ -112,6 +131,8 @@ func (c *copier) record(line string, object gjson.Result, text string) string {
 			e.setString(value, text)
 		case key.Str == "size" && value.Type == gjson.Number && growth != 0:
 			e.set(value, strconv.AppendInt(nil, value.Int()+int64(growth), 10))
+		case key.Str == "piped" && value.Type == gjson.Number && text != object.Get("text").Str:
+			e.set(value, strconv.AppendInt(nil, int64(strings.Count(written, "\n")+1), 10))
 		default:
 			c.member(&e, key, value)
 		}

@@ -65,7 +65,8 @@ func Find(ctx context.Context, dir, secret string, progress func(done, total int
 	err = each(files, progress, func(place Place) error {
 		c := &copier{secret: spelt, out: io.Discard}
 		err := place.copy(c, filepath.Join(dir, place.Name), place.size)
-		if place.Times, place.IDs = c.times, c.ids; c.times > 0 {
+		place.Times, place.IDs = c.times, c.ids
+		if c.times > 0 {
 			p.Places = append(p.Places, place)
 		}
 		if err != nil {

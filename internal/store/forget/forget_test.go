@@ -14,6 +14,7 @@ import (
 	"mugen/internal/store"
 	"mugen/internal/store/disk"
 	"mugen/internal/store/forget"
+	"mugen/internal/store/record"
 	"mugen/internal/testkit/faultfs"
 )
 
@@ -168,4 +169,48 @@ func TestCrashBeforeEveryOperation(t *testing.T) {
 	ok(fsys.Wreck(wreck, faultfs.Dropped))
 	wantNowhere(t, wreck, "hunter2")
 	t.Log(points, "points")
+}
+
+func TestPipedDataStaysMarkedOff(t *testing.T) {
+	const secret = "first hunter2\nsecond hunter2"
+	for _, filler := range []string{"", strings.Repeat("a line\n", 5000)} {
+		dir := t.TempDir()
+		st := must(store.Open(dir, store.Options{}))
+		written := filler + "try " + secret + "\n"
+		must(st.Append(chat.Message{Kind: chat.User, Text: written + "data\n" + secret, Piped: strings.Count(written, "\n") + 1}))
+		ok(st.Close())
+		run(t, dir, secret, nil)
+		st = must(store.OpenReader(dir, nil))
+		if _, piped := must(st.Message(0)).Split(); piped != "data\n[redacted]" {
+			t.Errorf("the piped data is %.80q", piped)
+		}
+		ok(st.Close())
+	}
+}
+
+func TestChecksumsStayAsRightOrWrongAsTheyWere(t *testing.T) {
+	dir := fill(t, "hunter2")
+	path := must(filepath.Glob(filepath.Join(dir, "main/*")))[0]
+	ok(os.WriteFile(path, []byte(strings.Replace(string(must(os.ReadFile(path))), "echo ", "ECHO ", 1)), 0o600))
+	run(t, dir, "hunter2", nil)
+	st := must(store.OpenReader(dir, nil))
+	defer st.Close()
+	lines, checked := 0, 0
+	for line := range strings.Lines(string(must(os.ReadFile(path)))) {
+		lines++
+		if record.Verify([]byte(strings.TrimSpace(line))) == record.Intact {
+			checked++
+		}
+	}
+	if faults := must(st.Check(t.Context(), nil)).Faults; checked != lines-1 || len(faults) != 1 || !strings.Contains(faults[0], "message 2 ") {
+		t.Errorf("%d of %d lines are intact, with the faults %q", checked, lines, faults)
+	}
+}
+
+func TestAFolderThatCannotBeReadIsNotTakenForEmpty(t *testing.T) {
+	dir := t.TempDir()
+	ok(os.Symlink("main", filepath.Join(dir, "main")))
+	if _, err := forget.Find(t.Context(), dir, "hunter2", ignore); err == nil {
+		t.Error("the secret was said to be nowhere")
+	}
 }

@@ -44,7 +44,8 @@ func spell(text string) (*spellings, error) {
 	}
 	forms := []string{text, strings.ReplaceAll(text, "\n", "\r\n"), chat.Flatten(text), escape.Disown(text), escape.Frame(text)}
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); len(line) >= minLineBytes {
+		line = strings.TrimSpace(line)
+		if len(line) >= minLineBytes {
 			forms = append(forms, line)
 		}
 	}
@@ -101,7 +102,8 @@ func (s *spellings) replace(pages ...string) (cleaned []string, times []int) {
 		from, end := 0, 0 // in whole: what is not copied yet, and the end of the page
 		for i, page := range cleaned {
 			var b strings.Builder
-			for end += len(page); from < end; {
+			end += len(page)
+			for from < end {
 				at := strings.Index(whole[from:min(end+len(spelling)-1, len(whole))], spelling)
 				if at < 0 {
 					b.WriteString(whole[from:end])

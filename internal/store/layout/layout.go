@@ -14,6 +14,8 @@ const (
 	BadView    = "view.json.bad"
 	State      = "state.json"
 	Import     = "import.json"
+	Counts     = "counts.json"
+	Accepted   = "accepted.json"
 	Rewrites   = "rewrites.json"
 	Generation = "generation"
 	Display    = "display"
@@ -106,6 +108,8 @@ var table = []Entry{
 	{Output, Dispensable, PlainText},
 	{Usage, Dispensable, NoText},
 	{Import, Dispensable, NoText},
+	{Counts, Dispensable, NoText},
+	{Accepted, Dispensable, NoText},
 	{Rewrites, Dispensable, NoText},
 	{Generation, Dispensable, NoText},
 
@@ -117,7 +121,8 @@ var table = []Entry{
 	{"main.index", Derived, NoText}, // UniiChat's
 	{"tree.index", Derived, NoText},
 	{Search + "*", Derived, Opaque},
-	{"*" + TreePage + "*", Derived, Opaque}, // with any that was left half written
+	{TreePage, Derived, Opaque},
+	{"." + TreePage + "*", Derived, Opaque}, // left half written
 
 	{Run, Scratch, PlainText},
 	{"*" + TempSuffix, Scratch, PlainText},

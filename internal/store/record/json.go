@@ -17,6 +17,7 @@ const MaxID = 1 << 28
 // Why a line is not a record.
 var (
 	ErrDamaged = errors.New("not a whole record")
+	ErrChanged = errors.New("it does not match its checksum")
 	ErrNoID    = errors.New("not a message") // UniiChat's own bookkeeping, which is no damage
 )
 
@@ -77,7 +78,8 @@ func (o object) list(key string, items []string) object {
 	return append(o, ']')
 }
 
-func (o object) end() []byte { return append(o, "}\n"...) }
+// end closes the object, which starts at o[start], with its checksum and a line end.
+func (o object) end(start int) []byte { return append(appendChecksum(o, start), '\n') }
 
 // parse reads a line that holds one JSON object. Raw values point into line.
 func parse[T any](line []byte, into *T) error {

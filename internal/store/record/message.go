@@ -17,7 +17,10 @@ type Message struct {
 	Open   bool   // "more": not committed until a later record that is not open
 	Lost   bool   // stands for a record that damage took, and never replaces one
 	Source string // on the first record of an import, where it came from
-	Size   int    // as read; writing computes it
+
+	// As read; writing computes them.
+	Size      int
+	Integrity Integrity
 }
 
 // ShownSize returns what the record's size must be.
@@ -46,7 +49,7 @@ func (m Message) Append(b []byte) []byte {
 	if m.Piped != 0 {
 		o = o.number(`,"piped":`, m.Piped)
 	}
-	return o.flag(`,"cont":`, m.Imported && m.More).optional(`,"source":`, m.Source).flag(`,"lost":`, m.Lost).end()
+	return o.flag(`,"cont":`, m.Imported && m.More).optional(`,"source":`, m.Source).flag(`,"lost":`, m.Lost).end(len(b))
 }
 
 type rawMessage struct {
@@ -67,7 +70,7 @@ type rawMessage struct {
 	Lost     json.RawMessage `json:"lost"`
 }
 
-// ParseMessage reads a line of a log.
+// ParseMessage reads a line of a log. A Changed one is still read: no other has its words.
 func ParseMessage(line []byte) (Message, error) {
 	m, text, err := parseMessage(line)
 	m.Text = optional[string](text)
@@ -85,7 +88,7 @@ func parseMessage(line []byte) (Message, json.RawMessage, error) {
 	switch err := parse(line, &raw); {
 	case err != nil:
 		return Message{}, nil, err
-	case raw.ID == nil && raw.Kind == "":
+	case raw.ID == nil && raw.Kind == "" && Verify(line) == Unchecked:
 		return Message{}, nil, ErrNoID
 	case raw.ID == nil || *raw.ID < 0 || *raw.ID >= MaxID || raw.Kind == "" || !isString(raw.Text):
 		return Message{}, nil, ErrDamaged
@@ -99,6 +102,7 @@ func parseMessage(line []byte) (Message, json.RawMessage, error) {
 			Piped: max(optional[int](raw.Piped), 0),
 			More:  raw.More && (!raw.Imported || optional[bool](raw.Cont)),
 		},
-		Open: raw.More, Lost: optional[bool](raw.Lost), Source: optional[string](raw.Source), Size: raw.Size,
+		Open: raw.More, Lost: optional[bool](raw.Lost), Source: optional[string](raw.Source),
+		Size: raw.Size, Integrity: Verify(line),
 	}, raw.Text, nil
 }

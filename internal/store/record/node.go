@@ -2,6 +2,7 @@ package record
 
 import (
 	"math/bits"
+	"strconv"
 
 	"github.com/segmentio/encoding/json"
 
@@ -11,14 +12,24 @@ import (
 // A Node is a record of the tree.
 type Node struct {
 	chat.Node
-	Size int // as read; writing computes it
+	// Upto stands for the last message that the node was made from, which tells
+	// it from another that has since got the same id. 0 if it is not known.
+	Upto int64
+
+	// As read; writing computes them.
+	Size      int
+	Integrity Integrity
 }
 
 // Append appends the record's line to b.
 func (n Node) Append(b []byte) []byte {
-	return object(b).number(`{"l":`, n.Level()).number(`,"i":`, n.Index()).
+	o := object(b).number(`{"l":`, n.Level()).number(`,"i":`, n.Index()).
 		text(`,"text":`, n.Text).number(`,"size":`, len(n.Text)).
-		flag(`,"standin":`, n.Origin == chat.StandIn).end()
+		flag(`,"standin":`, n.Origin == chat.StandIn)
+	if n.Upto != 0 {
+		o = strconv.AppendInt(append(o, `,"upto":`...), n.Upto, 10)
+	}
+	return o.end(len(b))
 }
 
 type rawNode struct {
@@ -27,9 +38,10 @@ type rawNode struct {
 	Text    json.RawMessage `json:"text"`
 	Size    int             `json:"size"`
 	StandIn json.RawMessage `json:"standin"`
+	Upto    json.RawMessage `json:"upto"`
 }
 
-// ParseNode reads a line of the tree.
+// ParseNode reads a line of the tree. A Changed one is refused, since it can be made again.
 func ParseNode(line []byte) (Node, error) {
 	n, text, err := parseNode(line)
 	n.Text = optional[string](text)
@@ -51,7 +63,13 @@ func parseNode(line []byte) (Node, json.RawMessage, error) {
 	if !ok {
 		return Node{}, nil, ErrDamaged
 	}
-	n := Node{Node: chat.Node{Span: span}, Size: raw.Size}
+	n := Node{Node: chat.Node{Span: span}, Size: raw.Size, Integrity: Verify(line)}
+	if n.Integrity == Changed {
+		return Node{}, nil, ErrChanged
+	}
+	if len(raw.Upto) > 0 {
+		n.Upto, _ = strconv.ParseInt(string(raw.Upto), 10, 64) // anything else is not ours
+	}
 	if optional[bool](raw.StandIn) {
 		n.Origin = chat.StandIn
 	}

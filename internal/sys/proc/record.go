@@ -43,7 +43,7 @@ func (r record) save(writer member, entries []entry) {
 		_ = os.Remove(path)
 		return
 	}
-	_ = os.MkdirAll(filepath.Dir(path), 0o700)
+	_ = os.Mkdir(filepath.Dir(path), 0o700) // but not the data dir, which must stay away if it was moved
 	list := fmt.Appendln(nil, r.dirIdentity(), writer.pid, writer.started)
 	for _, e := range entries {
 		list = fmt.Appendf(list, "%d %s %d %q\n", e.witness.pid, e.witness.started, e.id, e.lock)

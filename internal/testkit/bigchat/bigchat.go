@@ -112,7 +112,7 @@ func (g *generator) size(median float64) int {
 func (g *generator) grow(lines []byte, m chat.Message) []byte {
 	node := summarize(chat.Leaf(m.ID), m.Shown())
 	for {
-		lines = record.Node{Node: node}.Append(lines)
+		lines = record.Node{Node: node, Upto: m.Date.UnixMilli()}.Append(lines)
 		if node.Index()%2 == 0 {
 			g.roots = append(g.roots, node)
 			return lines

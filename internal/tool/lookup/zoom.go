@@ -112,8 +112,11 @@ func (o opener) level(span chat.Span, n int) string {
 	var lines []string
 	for id := span.ID; id < span.End(); id += n {
 		part := chat.Span{ID: id, N: n}
-		node, built := o.store.Node(part)
-		if !built {
+		tree := o.store.Tree()
+		node, built := tree.Node(part)
+		if err := tree.Err(); err != nil {
+			node = chat.Node{Span: part, Text: "(" + err.Error() + ")"}
+		} else if !built {
 			node = chat.Node{Span: part, Text: "(not summarized yet: zoom it)"}
 		}
 		node.Text = chat.HeadBytes(memory.Explain(o.store, node).Text, o.room/4)
