@@ -25,7 +25,7 @@ import (
 	"mugen/internal/tool/mcplink"
 )
 
-const doctorPatience = 30 * time.Second
+const doctorTimeout = 30 * time.Second
 
 func doctorCommand(s *settings) *cobra.Command {
 	return &cobra.Command{
@@ -33,7 +33,7 @@ func doctorCommand(s *settings) *cobra.Command {
 		Short: "Check the set-up, and say how to fix what is wrong",
 		Args:  takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			ctx, cancel := context.WithTimeout(cmd.Context(), doctorPatience)
+			ctx, cancel := context.WithTimeout(cmd.Context(), doctorTimeout)
 			defer cancel()
 			d := doctor{settings: s, out: cmd.OutOrStdout(), groups: proc.NewGroups("")}
 			defer d.groups.Close()
@@ -73,7 +73,8 @@ func (d *doctor) backend(ctx context.Context) {
 	defer backend.Close()
 	if claude, ok := backend.(*claudecode.Backend); ok {
 		version, err := claude.Version(ctx)
-		if d.report("claude", version, err); err != nil {
+		d.report("claude", version, err)
+		if err != nil {
 			return
 		}
 	}
@@ -81,7 +82,19 @@ func (d *doctor) backend(ctx context.Context) {
 	if !d.api && d.apiKey != "" {
 		account.Payer += "; ANTHROPIC_API_KEY is only used with --api"
 	}
+	if err != nil && !d.api && keychainLocked(ctx) {
+		err = fmt.Errorf("the Keychain is locked, as it is over ssh, and Claude Code keeps its sign-in there: "+
+			"run security unlock-keychain. Until then: %w", err)
+	}
 	d.report("account", account.Payer, err)
+}
+
+// keychainLocked asks macOS. Elsewhere there is no such program, and no Keychain.
+func keychainLocked(ctx context.Context) bool {
+	const interactionNotAllowed = 36
+	err := exec.CommandContext(ctx, "security", "show-keychain-info").Run()
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	return ok && exit.ExitCode() == interactionNotAllowed
 }
 
 func (d *doctor) dataDir() {
@@ -128,11 +141,11 @@ func (d *doctor) tmux(ctx context.Context) {
 	out, err := exec.CommandContext(ctx, "tmux", "-V").Output()
 	version := strings.TrimSpace(string(out))
 	var major, minor int
-	_, unnumbered := fmt.Sscanf(version, "tmux %d.%d", &major, &minor)
+	_, parseErr := fmt.Sscanf(version, "tmux %d.%d", &major, &minor)
 	switch {
 	case err != nil:
 		d.report("tmux", "not installed; only needed to keep mugen running between visits", nil)
-	case unnumbered == nil && major*100+minor < 302:
+	case parseErr == nil && major*100+minor < 302:
 		d.report("tmux", "", fmt.Errorf("%s cannot pass on Shift-Enter: install 3.2 or later, or use Alt-Enter", version))
 	default:
 		d.report("tmux", version, nil)
