@@ -78,7 +78,7 @@ type ToolSpec struct {
 	Overlaps    bool            // its calls may run beside others
 }
 
-// A ToolCall is the model's wish to run a tool. Neither field can be trusted.
+// A ToolCall is the model's request to run a tool. Neither field can be trusted.
 type ToolCall struct {
 	Name  string
 	Input json.RawMessage

@@ -5,10 +5,10 @@ import (
 	"time"
 )
 
-const (
-	maxTries     = 8
-	maxRetryWait = 5 * time.Minute
-)
+// MaxTries is how often one step of a conversation is attempted.
+const MaxTries = 8
+
+const maxRetryWait = 5 * time.Minute
 
 // A Retry paces the attempts at one step of a conversation.
 type Retry struct {
@@ -28,7 +28,7 @@ func (r *Retry) Wait(ctx context.Context, failure *Failure) error {
 		wait = max(time.Until(failure.Until), 0)
 	}
 	r.tries++
-	if failure.Cause != Unavailable || r.Role == Summary || r.tries >= maxTries || wait > maxRetryWait {
+	if failure.Cause != Unavailable || r.Role == Summary || r.tries >= MaxTries || wait > maxRetryWait {
 		return failure
 	}
 	r.Host.Observe(Retrying{wait})

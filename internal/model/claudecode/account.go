@@ -8,26 +8,29 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"syscall"
 	"time"
 
 	"mugen/internal/model"
 )
 
-// queryLimit bounds a question that Claude Code answers without the network.
+// queryLimit is how long mugen waits for the answer to a query.
 const queryLimit = 30 * time.Second
 
 // A SignIn is who Claude Code is signed in as, leaving aside any API key in the
 // environment or the user's settings, which mugen never lets it use.
 type SignIn struct {
-	SignedIn  bool   `json:"loggedIn"`
-	Method    string `json:"authMethod"` // "claude.ai", "oauth_token" ...
-	Email     string `json:"email"`
-	Plan      string `json:"subscriptionType"` // "max", "pro" ...
-	KeySource string `json:"apiKeySource"`     // set if an API key pays
+	SignedIn bool   `json:"loggedIn"`
+	Method   string `json:"authMethod"` // "claude.ai", "oauth_token" ...
+	Email    string `json:"email"`
+	payer
 }
 
 // OnPlan reports whether a plan pays. After a sign-in to the Console, none does.
-func (s SignIn) OnPlan() bool { return s.SignedIn && (s.KeySource == "" || s.KeySource == "none") }
+func (s SignIn) OnPlan() bool {
+	unnamedPlan := s.Method == "claude.ai" && cmp.Or(s.KeySource, "none") == "none"
+	return s.SignedIn && (s.onPlan() || unnamedPlan)
+}
 
 // String says who pays: "me@example.com · Max plan".
 func (s SignIn) String() string {
@@ -41,8 +44,8 @@ func (s SignIn) String() string {
 		payment = strings.ToUpper(s.Plan[:1]) + s.Plan[1:] + " plan"
 	}
 	who := s.Email
-	if s.Method == "oauth_token" {
-		who = cmp.Or(who, "CLAUDE_CODE_OAUTH_TOKEN")
+	if s.hasPlanToken() {
+		who = cmp.Or(who, planVariable)
 	}
 	if who == "" {
 		return payment
@@ -59,10 +62,13 @@ func (b *Backend) Account(ctx context.Context) (model.Account, error) {
 	if !signIn.SignedIn {
 		return model.Account{}, notSignedIn("")
 	}
-	if err := checkKeySource(signIn.KeySource); err != nil {
+	if err := signIn.check(readUserConfig(b.launcher.ConfigDir)); err != nil {
 		return model.Account{}, err
 	}
 	account := model.Account{Payer: signIn.String() + ", on Claude Code", OnPlan: signIn.OnPlan()}
+	if gateway := model.Gateway(signIn.address); gateway != "" {
+		account.Payer += " at " + gateway
+	}
 	if account.OnPlan {
 		account.Limits = b.limits.get()
 	}
@@ -71,17 +77,40 @@ func (b *Backend) Account(ctx context.Context) (model.Account, error) {
 
 // SignIn asks Claude Code who is signed in. Being signed out is no error.
 func (b *Backend) SignIn(ctx context.Context) (SignIn, error) {
-	out, err := b.query(ctx, "--settings", setup{}.settings(), "auth", "status", "--json")
-	var signIn SignIn
+	user := readUserConfig(b.launcher.ConfigDir)
+	out, err := b.query(ctx, "--settings", setup{}.settings(user), "auth", "status", "--json")
 	// It exits 1 when signed out, and a wrapper may print something first.
 	status := out[max(bytes.IndexByte(out, '{'), 0):]
-	if bytes.Contains(status, []byte(`"loggedIn"`)) && json.NewDecoder(bytes.NewReader(status)).Decode(&signIn) == nil {
+	var signIn SignIn
+	if !bytes.Contains(status, []byte(`"loggedIn"`)) || json.NewDecoder(bytes.NewReader(status)).Decode(&signIn) != nil {
+		return SignIn{}, cmp.Or[error](err, cannotRun("it does not answer claude auth status as Claude Code does"))
+	}
+	signIn.address = user.get(addressVariable)
+	if signIn.Method != "oauth_token" {
 		return signIn, nil
 	}
-	if err == nil {
-		err = cannotRun("it does not answer claude auth status as Claude Code does")
+	// That word stands for any token: a plan's, a gateway's or the Console's.
+	if user.get(planVariable) != "" {
+		signIn.TokenSource = planVariable
+		return signIn, nil
 	}
-	return SignIn{}, err
+	signIn.payer, err = b.askProcess(ctx)
+	return signIn, err
+}
+
+// askProcess starts a process only to learn who would pay. It leaves nothing in
+// the data dir, which may not exist.
+func (b *Backend) askProcess(ctx context.Context) (payer, error) {
+	cfg := b.launcher.Config
+	cfg.RunDir, cfg.DebugDir, cfg.Transcripts = "", "", "none"
+	l := newLauncher(cfg)
+	defer l.close()
+	p, err := l.open(ctx, l.setup(model.Request{Role: model.Summary}))
+	if err != nil {
+		return payer{}, err
+	}
+	p.finish()
+	return p.payer, nil
 }
 
 // Version returns Claude Code's version, such as "2.1.358".
@@ -92,31 +121,34 @@ func (b *Backend) Version(ctx context.Context) (string, error) {
 }
 
 // query runs Claude Code and returns its output, even if it fails.
+//
+// Claude Code may renew its sign-in first, and is signed out for good if it is
+// ended meanwhile. So a query is never ended: it runs in a session of its own,
+// unknown to the watchdog, and mugen merely stops waiting.
 func (b *Backend) query(ctx context.Context, args ...string) ([]byte, error) {
-	limit := min(queryLimit, b.launcher.Silence)
-	limited, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	cmd, err := b.launcher.command(limited, setup{}, args...)
+	cmd, err := b.launcher.command(context.Background(), setup{}, args...)
 	if err != nil {
 		return nil, err
 	}
 	var out bytes.Buffer
-	var complaint tail
-	cmd.Stdout, cmd.Stderr = &out, &complaint
-	child, err := b.launcher.Groups.Start(cmd)
-	if err == nil {
-		defer child.Stop()
-		err = child.Wait()
-	}
-	switch {
-	case err == nil:
+	var stderr tail
+	cmd.Stdout, cmd.Stderr = &out, &stderr
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	exited := make(chan error, 1)
+	go func() { exited <- cmd.Run() }()
+
+	limit := min(queryLimit, b.launcher.Silence)
+	select {
+	case err := <-exited:
+		if err != nil {
+			return out.Bytes(), cannotRun(stderr.explain(err))
+		}
 		return out.Bytes(), nil
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case limited.Err() != nil:
+	case <-time.After(limit):
 		return nil, cannotRun(fmt.Sprintf("no answer in %v", limit))
+	case <-ctx.Done():
+		return nil, ctx.Err()
 	}
-	return out.Bytes(), cannotRun(complaint.explain(err))
 }
 
 // Login runs Claude Code's sign-in, which talks to the user.
@@ -136,6 +168,10 @@ func (b *Backend) auth(ctx context.Context, verb string, in io.Reader, out, errO
 		return err
 	}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = in, out, errOut
+	cmd.Cancel = func() error {
+		b.launcher.refreshLock().Await()
+		return cmd.Process.Signal(syscall.SIGTERM)
+	}
 	if err := cmd.Run(); err != nil {
 		return fmt.Errorf("claude auth %s failed: %w", verb, err)
 	}

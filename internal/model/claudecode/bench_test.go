@@ -34,7 +34,7 @@ func BenchmarkRequest(b *testing.B) {
 			for b.Loop() {
 				if name == "warm" {
 					backend.Warm(req)
-					awaitShelf(backend)
+					awaitPool(backend)
 					time.Sleep(500 * time.Millisecond) // the user is still typing
 				}
 				begun, watch := time.Now(), new(stopwatch)
@@ -57,7 +57,8 @@ func BenchmarkSummary(b *testing.B) {
 			backend, req := r.backend(), modeltest.Summary(strings.Repeat("A line of context.\n", 1500))
 			before := childrensCPU(r)
 			for b.Loop() {
-				if r.ask(backend, req); name != "pooled" {
+				r.ask(backend, req)
+				if name != "pooled" {
 					backend.Close()
 					backend = New(r.cfg)
 				}

@@ -14,13 +14,13 @@ import (
 // calls follows the tool calls that the model has made and has no result for.
 //
 // Claude Code asks for a tool while the response is still streaming. Its request
-// is held until that has ended: then the text has been observed, a refusal is
+// is queued until that has ended: then the text has been observed, a refusal is
 // known, and it is clear which result is the step's last.
 type calls struct {
 	host    model.Host
 	tools   []model.ToolSpec
 	open    []*call // in the model's order
-	held    []event
+	queued  []event
 	running int
 	done    chan outcome
 }
@@ -53,18 +53,18 @@ func (cs *calls) made(m message) {
 // request takes Claude Code's request for a tool, or its withdrawal of one.
 func (cs *calls) request(e event) {
 	if e.Request.Message.Method == "tools/call" {
-		cs.held = append(cs.held, e)
+		cs.queued = append(cs.queued, e)
 		return
 	}
-	cs.held = slices.DeleteFunc(cs.held, func(held event) bool {
-		return bytes.Equal(held.Request.Message.ID, e.Request.Message.Params.RequestID)
+	cs.queued = slices.DeleteFunc(cs.queued, func(request event) bool {
+		return bytes.Equal(request.Request.Message.ID, e.Request.Message.Params.RequestID)
 	})
 }
 
-// release runs the held requests whose calls are known. Claude Code asks for
+// release runs the queued requests whose calls are known. Claude Code asks for
 // several at once only if they overlap.
 func (cs *calls) release(ctx context.Context) {
-	cs.held = slices.DeleteFunc(cs.held, func(e event) bool {
+	cs.queued = slices.DeleteFunc(cs.queued, func(e event) bool {
 		params := e.Request.Message.Params
 		i := slices.IndexFunc(cs.open, func(c *call) bool {
 			return !c.started && (c.id == params.Meta.ToolUseID || params.Meta.ToolUseID == "" && c.Name == params.Name)

@@ -13,8 +13,8 @@ import (
 //go:embed cutoff.md
 var cutOffPrompt string
 
-// maxCuts is how often Claude Code continues a text that ran out of tokens. A
-// tool call that did so it would ask for again without end.
+// maxCuts is how often Claude Code continues a text that ran out of tokens. mugen
+// holds tool calls to the same count, which Claude Code would retry without end.
 const maxCuts = 3
 
 // A conversation is one process's part in a call of Converse. One goroutine
@@ -25,6 +25,7 @@ type conversation struct {
 	limits    *limits
 	inbox     inbox
 	responses responses
+	bill      *bill
 	calls     calls
 	retry     model.Retry
 
@@ -37,12 +38,14 @@ type conversation struct {
 }
 
 func newConversation(p *process, host model.Host, limits *limits) *conversation {
+	b := &bill{host: host, process: p}
 	return &conversation{
 		process:   p,
 		host:      host,
 		limits:    limits,
 		inbox:     inbox{process: p},
-		responses: responses{host: host},
+		responses: responses{host: host, bill: b},
+		bill:      b,
 		calls:     calls{host: host, tools: p.setup.Tools, done: make(chan outcome)},
 		retry:     model.Retry{Role: p.setup.Role, Host: host},
 	}
@@ -67,14 +70,15 @@ func (c *conversation) run(ctx context.Context, opening []model.Block) (err erro
 		c.process.kill()
 	}
 	c.responses.end()
+	c.bill.flush()
 	c.calls.wait()
 	return err
 }
 
 // step waits for one thing to happen, and deals with it.
 func (c *conversation) step(ctx context.Context) error {
-	// Silence is timed in halves, so that the time for which mugen itself was
-	// suspended is never enough.
+	// The limit on silence takes two timeouts in a row. One alone may only mean
+	// that mugen itself was suspended.
 	silence, overdue := time.NewTimer(c.process.silence/2), c.overdue
 	c.overdue = false
 	defer silence.Stop()
@@ -93,14 +97,16 @@ func (c *conversation) step(ctx context.Context) error {
 			c.calls.release(ctx)
 		}
 	case o := <-c.calls.done:
-		if c.calls.finished(o); ctx.Err() == nil {
+		c.calls.finished(o)
+		if ctx.Err() == nil {
 			c.steerIfDue()
 			c.process.reply(o.request, toolResult(o.result))
 		}
 	case <-silence.C:
-		if c.overdue = true; overdue {
+		if overdue {
 			return silent(c.process.silence)
 		}
+		c.overdue = true
 	case <-ctx.Done():
 	}
 	return ctx.Err()
@@ -126,14 +132,20 @@ func (c *conversation) handle(ctx context.Context, e event) error {
 	case "control_request":
 		c.calls.request(e)
 	case "rate_limit_event":
-		c.trouble.limit = e.Limits
-		if limits, news := c.limits.update(e.Limits); news {
-			c.host.Observe(model.Limited{Limits: limits})
-		}
+		c.limited(e.Limits)
 	case "result":
 		return c.result(ctx, e)
 	}
 	return nil
+}
+
+func (c *conversation) limited(info limitInfo) {
+	c.trouble.limit = info
+	c.process.onCredits = info.onCredits()
+	c.bill.flush()
+	if limits, news := c.limits.update(info); news {
+		c.host.Observe(model.Limited{Limits: limits})
+	}
 }
 
 func (c *conversation) system(ctx context.Context, e event) error {
@@ -143,6 +155,7 @@ func (c *conversation) system(ctx context.Context, e event) error {
 		return checkServer(e, c.process.setup)
 	case "api_retry":
 		c.responses.end()
+		c.bill.flush()
 		if e.ErrorStatus == http.StatusUnauthorized && e.Attempt == 1 {
 			return nil // Claude Code may be renewing its token
 		}
@@ -160,9 +173,12 @@ func (c *conversation) stream(e event) error {
 	if c.responses.stopReason == "refusal" && len(c.calls.open) > 0 {
 		return stopped("refusal") // its calls must not run
 	}
-	if c.cuts++; c.responses.stopReason != "max_tokens" {
+	if c.responses.stopReason == "max_tokens" {
+		c.cuts++
+	} else {
 		c.cuts = 0
-	} else if c.cuts > maxCuts {
+	}
+	if c.cuts > maxCuts {
 		return stopped("max_tokens")
 	}
 	if e.Abandoned == nil && c.responses.stopReason != "" {
@@ -177,9 +193,11 @@ func (c *conversation) stream(e event) error {
 func (c *conversation) assistant(e event) {
 	if e.Message.Model == syntheticModel || e.Error != "" {
 		c.trouble.kind = cmp.Or(e.Details.Cut, e.Error)
+		c.trouble.limitedModel = e.Details.LimitedModel
 		return
 	}
-	if c.spokeLast = true; e.Aborted {
+	c.spokeLast = true
+	if e.Aborted {
 		return
 	}
 	c.responses.complete(e.Message)
@@ -194,6 +212,11 @@ func (c *conversation) steerIfDue() {
 }
 
 func (c *conversation) steer() {
+	// Here the host may stop a conversation that has grown. A first request has
+	// not, and can wait for the report on usage credits that always follows it.
+	if c.bill.requests > 1 {
+		c.bill.flush()
+	}
 	if blocks := c.host.Steer(); len(blocks) > 0 {
 		c.inbox.post(blocks)
 	}
@@ -203,9 +226,10 @@ func (c *conversation) steer() {
 func (c *conversation) result(ctx context.Context, e event) error {
 	c.responses.end()
 	if c.process.setup.WebSearch {
-		c.responses.reportSearches(e.Totals)
+		c.bill.addSearches(e.Totals)
 	}
-	c.busy, c.calls.open, c.calls.held = false, nil, nil
+	c.bill.flush()
+	c.busy, c.calls.open, c.calls.queued = false, nil, nil
 	if e.IsError {
 		return c.resume(ctx, c.trouble.explain(e))
 	}

@@ -88,6 +88,19 @@ func TestCancellingEndsTheProcessBeforeTheCallReturns(t *testing.T) {
 	}
 }
 
+func TestSearchesHaveNoPromptSize(t *testing.T) {
+	t.Parallel()
+	r, h := newRig(t), new(modeltest.Host)
+	r.script(fakeapi.Call(webSearch, `{"query":"tides"}`))
+	req := r.turn("Go.")
+	req.WebSearch = true
+	r.must(r.backend().Converse(t.Context(), req, h))
+	used, steps := modeltest.Seen[model.Used](h), r.fake.Requests(fakeapi.Turn)
+	if len(used) != 3 || used[0].Size != steps[0].Input.Prompt() || used[2].Usage.Prompt() == 0 || used[2].Size != 0 {
+		t.Errorf("used %+v", used)
+	}
+}
+
 func TestPlanLimit(t *testing.T) {
 	t.Parallel()
 	r, h := newRig(t), new(modeltest.Host)

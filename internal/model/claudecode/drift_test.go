@@ -61,7 +61,8 @@ func filter(to io.Writer, from io.Reader, change func(string) string) {
 		if change != nil {
 			line = change(line)
 		}
-		if _, _ = io.WriteString(to, line); err != nil {
+		_, _ = io.WriteString(to, line)
+		if err != nil {
 			return
 		}
 	}

@@ -23,9 +23,9 @@ type event struct {
 	Abandoned *struct{}   `json:"abandoned_blocks"`
 
 	// assistant and user
-	Message message              `json:"message"`
-	Aborted bool                 `json:"aborted"` // the stream stalled in this block
-	Details struct{ Cut string } `json:"api_error_params"`
+	Message message      `json:"message"`
+	Aborted bool         `json:"aborted"` // the stream stalled in this block
+	Details errorDetails `json:"api_error_params"`
 
 	// command_lifecycle
 	Command string `json:"command_uuid"`
@@ -50,6 +50,7 @@ type event struct {
 	StopReason     string                `json:"stop_reason"`
 	TerminalReason string                `json:"terminal_reason"`
 	APIError       string                `json:"api_error"`
+	APICode        string                `json:"api_error_code"`
 	APIStatus      int                   `json:"api_error_status"`
 	Consumed       []string              `json:"user_message_uuids"`
 	Totals         map[string]modelUsage `json:"modelUsage"`
@@ -63,6 +64,11 @@ func parseEvent(line []byte) (e event, ok bool) {
 	return e, (err == nil || mismatch) && e.Type != ""
 }
 
+type errorDetails struct {
+	Cut          string `json:"cut"` // why a response was cut short
+	LimitedModel string `json:"limit_model"`
+}
+
 type controlRequest struct {
 	Subtype string     `json:"subtype"`
 	Message mcpMessage `json:"message"`
@@ -71,10 +77,11 @@ type controlRequest struct {
 type controlResponse struct {
 	RequestID string `json:"request_id"`
 	Response  struct {
-		Rewound bool `json:"rewound"`
-		Account struct {
-			APIKeySource string `json:"apiKeySource"`
-		} `json:"account"`
+		Rewound  bool  `json:"rewound"`
+		Account  payer `json:"account"`
+		Sections []struct {
+			Rows []struct{ Label, Value string }
+		} `json:"sections"`
 	} `json:"response"`
 }
 
@@ -129,17 +136,18 @@ func (b block) resultText() string {
 }
 
 type usage struct {
-	Input   int `json:"input_tokens"`
-	Read    int `json:"cache_read_input_tokens"`
-	Written int `json:"cache_creation_input_tokens"`
-	Output  int `json:"output_tokens"`
+	Input   int    `json:"input_tokens"`
+	Read    int    `json:"cache_read_input_tokens"`
+	Written int    `json:"cache_creation_input_tokens"`
+	Output  int    `json:"output_tokens"`
+	Speed   string `json:"speed"`
 	Split   struct {
 		Short int `json:"ephemeral_5m_input_tokens"`
 	} `json:"cache_creation"`
 }
 
-// over returns the earlier counts, brought up to date by those that u has.
-func (u usage) over(earlier chat.Usage) chat.Usage {
+// update returns the earlier counts, brought up to date by those that u has.
+func (u usage) update(earlier chat.Usage) chat.Usage {
 	short := max(u.Split.Short, earlier.Write5m)
 	return chat.Usage{
 		Input:     max(u.Input, earlier.Input),
@@ -147,6 +155,7 @@ func (u usage) over(earlier chat.Usage) chat.Usage {
 		Write5m:   short,
 		Write1h:   max(u.Written-short, earlier.Write1h),
 		Output:    max(u.Output, earlier.Output),
+		Fast:      u.Speed == "fast" || u.Speed == "" && earlier.Fast,
 	}
 }
 

@@ -9,9 +9,29 @@ import (
 	"testing"
 	"time"
 
+	"mugen/internal/chat"
 	"mugen/internal/model"
 	"mugen/internal/model/modeltest"
 )
+
+func TestSizeIsThePromptsAndSpeedTheReportedOne(t *testing.T) {
+	h := new(modeltest.Host)
+	b := &bill{host: h, process: new(process)}
+	r := responses{host: h, bill: b}
+	for _, line := range []string{
+		`{"type":"stream_event","event":{"type":"message_start","message":{"usage":{"input_tokens":63000,"speed":"fast"}}}}`,
+		`{"type":"stream_event","event":{"type":"message_delta","usage":{"input_tokens":334400}}}`,
+		`{"type":"stream_event","event":{"type":"message_stop"}}`,
+	} {
+		e, _ := parseEvent([]byte(line))
+		r.stream(e.Event)
+	}
+	b.flush()
+	want := []model.Used{{Usage: chat.Usage{Input: 334_400, Fast: true}, Size: 63_000}}
+	if got := modeltest.Seen[model.Used](h); !slices.Equal(got, want) {
+		t.Errorf("used %+v, want %+v", got, want)
+	}
+}
 
 // FuzzEvents feeds a conversation any output at all. It must end in an answer or
 // a Failure, and show the host nothing blank.

@@ -3,7 +3,6 @@ package claudecode
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"net/http"
 	"os"
 	"strings"
@@ -12,7 +11,7 @@ import (
 	"mugen/internal/model"
 )
 
-// These accompany the failures that another process may not meet.
+// These mark the failures that a new process might get past.
 var (
 	errDied        = errors.New("the process ended")
 	errNoSignIn    = errors.New("the process found no sign-in")
@@ -31,7 +30,16 @@ func asFailure(err error) *model.Failure {
 
 func cannotRun(why string) *model.Failure {
 	return model.Failf(model.Unusable, "cannot run claude (MUGEN_CLAUDE): %s. "+
-		"Install Claude Code and check that claude --version works, or set MUGEN_CLAUDE to its path", why)
+		"Install Claude Code (npm install -g @anthropic-ai/claude-code) and check that claude --version works, "+
+		"or set MUGEN_CLAUDE to its path%s", why, offerKey())
+}
+
+// offerKey returns the end of a reason that points to --api, if a key is exported.
+func offerKey() string {
+	if os.Getenv("ANTHROPIC_API_KEY") == "" {
+		return ""
+	}
+	return "; or, to pay with your ANTHROPIC_API_KEY, run mugen --api"
 }
 
 func tooOld(why string) *model.Failure {
@@ -41,12 +49,10 @@ func tooOld(why string) *model.Failure {
 // notSignedIn says what to do: run mugen login, at the given place.
 func notSignedIn(where string) *model.Failure {
 	failure := model.Failf(model.Unusable, "Claude Code is not signed in. Run mugen login%s", where)
-	if os.Getenv("CLAUDE_CODE_OAUTH_TOKEN") != "" {
+	if os.Getenv(planVariable) != "" {
 		failure.Reason += "; CLAUDE_CODE_OAUTH_TOKEN is set and comes first, so renew or unset it"
 	}
-	if os.Getenv("ANTHROPIC_API_KEY") != "" {
-		failure.Reason += "; or, to pay with your ANTHROPIC_API_KEY, run mugen --api"
-	}
+	failure.Reason += offerKey()
 	return failure
 }
 
@@ -57,20 +63,6 @@ func silent(limit time.Duration) *model.Failure {
 }
 
 func stopped(reason string) *model.Failure { return model.Failf(model.Stopped, "stopped: %s", reason) }
-
-func busy(detail string) *model.Failure {
-	return model.Failf(model.Unavailable, "the AI service is busy (%s)", detail)
-}
-
-// checkKeySource refuses a key that mugen could not take away from Claude Code,
-// as when an organisation's managed settings or a wrapper script supply it.
-func checkKeySource(source string) error {
-	if source == "ANTHROPIC_API_KEY" || source == "apiKeyHelper" {
-		return model.Failf(model.Unusable, "Claude Code would bill an API key (from %s) and not your plan. "+
-			"Take it out of Claude Code's managed settings or wrapper, or use mugen --api", source)
-	}
-	return nil
-}
 
 // checkServer refuses to go on if the model would be left without its tools.
 func checkServer(init event, s setup) error {
@@ -89,7 +81,7 @@ func retryFailure(e event) *model.Failure {
 	}
 	failure := model.Failf(model.Unavailable, "the AI service cannot be reached")
 	if e.ErrorStatus != 0 {
-		failure = busy(fmt.Sprint("status ", e.ErrorStatus))
+		failure = model.Failf(model.Unavailable, "the AI service is busy (status %d)", e.ErrorStatus)
 	}
 	failure.Until = time.Now().Add(time.Duration(e.RetryDelay * float64(time.Millisecond)))
 	return failure
@@ -97,44 +89,38 @@ func retryFailure(e event) *model.Failure {
 
 // trouble is what the events before a failed result have said about it.
 type trouble struct {
-	kind  string // such as "billing_error"
-	limit limitInfo
+	kind         string // such as "billing_error"
+	limit        limitInfo
+	limitedModel string
 }
 
-// explain returns the failure behind a result that is an error, and forgets it.
+// explain returns the failure behind a result that is an error, and forgets its kind.
 func (t *trouble) explain(e event) error {
 	kind := t.kind
 	t.kind = ""
-	text := model.Phrase(cmp.Or(strings.TrimPrefix(e.Result, "API Error: "), strings.Join(e.Errors, "; "), e.TerminalReason, e.Subtype))
+	text := cmp.Or(strings.TrimPrefix(e.Result, "API Error: "), strings.Join(e.Errors, "; "), e.TerminalReason, e.Subtype)
 	status := e.APIStatus
+	failure := model.HTTPFailure(status, cmp.Or(e.APIError, e.APICode), text)
+	atLimit := status == http.StatusTooManyRequests && failure.Cause == model.Unavailable && t.limit.reached() && !t.limit.onCredits()
 	switch {
 	case e.StopReason == "refusal":
 		return stopped("refusal")
-	case e.TerminalReason == "prompt_too_long" || e.TerminalReason == "blocking_limit" || kind == "context_window" ||
-		status == http.StatusRequestEntityTooLarge:
-		return model.Failf(model.ContextFull, "the conversation has outgrown the model's context window")
+	case e.TerminalReason == "prompt_too_long" || e.TerminalReason == "blocking_limit" || kind == "context_window":
+		return model.Outgrown()
 	case e.APIError == "max_output_tokens" || kind == "max_output_tokens":
 		return stopped("max_tokens")
-	case e.APIError == "usage_limit_reached" || status == http.StatusTooManyRequests && t.limit.reached():
-		return t.limit.failure()
+	case e.APIError == "usage_limit_reached" || atLimit:
+		return t.limit.failure(t.limitedModel)
 	case kind == "authentication_failed" && status == 0:
 		return errors.Join(errNoSignIn, signedOutInChat())
 	case status == http.StatusUnauthorized:
 		return signedOutInChat()
-	case status == http.StatusNotFound:
-		return model.Failf(model.Unusable, "%s. Pick another with /model", text)
-	case kind == "billing_error" || status == http.StatusPaymentRequired || status == http.StatusForbidden:
-		return model.Failf(model.Unusable, "%s", text)
+	case kind == "billing_error":
+		return model.Failf(model.Unusable, "%s", model.Phrase(text))
 	case status == http.StatusBadRequest && strings.Contains(e.Result, "cache_control"):
-		return errors.Join(errMarkRefused, rejected(text))
-	case status >= 500 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || status == http.StatusConflict:
-		return busy(text)
-	case status >= 400 || kind == "invalid_request":
-		return rejected(text)
+		return errors.Join(errMarkRefused, failure)
+	case status < http.StatusBadRequest && kind != "invalid_request": // the connection or the stream broke
+		return model.Failf(model.Unavailable, "%s", model.Phrase(text))
 	}
-	return model.Failf(model.Unavailable, "%s", text)
-}
-
-func rejected(text string) *model.Failure {
-	return model.Failf(model.Rejected, "the AI service rejected the request: %s", text)
+	return failure
 }

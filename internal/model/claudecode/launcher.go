@@ -45,6 +45,13 @@ func newLauncher(cfg Config) *launcher {
 
 func (l *launcher) scratchDir() string { return cmp.Or(l.RunDir, os.TempDir()) }
 
+// refreshLock is taken while Claude Code renews its sign-in. The old token works
+// only once, so ending it then would sign the user out.
+func (l *launcher) refreshLock() proc.Lock {
+	dir := cmp.Or(os.Getenv("CLAUDE_SECURESTORAGE_CONFIG_DIR"), l.ConfigDir)
+	return proc.Lock(filepath.Join(dir, ".oauth_refresh.lock"))
+}
+
 func (l *launcher) setup(req model.Request) setup {
 	req.Blocks = nil
 	if req.Role == model.Summary || req.Dir == "" {
@@ -63,23 +70,25 @@ func (l *launcher) open(ctx context.Context, s setup) (*process, error) {
 		return nil, model.Failf(model.Unusable, "cannot prepare for Claude Code: %v", err)
 	}
 	defer os.Remove(prompt)
+	user := readUserConfig(l.ConfigDir)
 	for {
-		p, err := l.start(s, prompt)
+		p, err := l.start(s, user, prompt)
 		if err != nil {
 			return nil, err
 		}
-		if err = p.greet(ctx, min(startLimit, l.Silence)); err == nil {
+		err = p.greet(ctx, min(startLimit, l.Silence))
+		if err == nil {
 			return p, nil
 		}
 		p.kill()
 		if !errors.Is(err, errDied) {
 			return nil, err
 		}
-		epitaph := p.epitaph()
-		flag := unknownOption.FindStringSubmatch(p.complaint.String())
+		exit := p.describeExit()
+		flag := unknownOption.FindStringSubmatch(p.stderr.String())
 		switch {
 		case flag == nil:
-			return nil, cannotRun(epitaph)
+			return nil, cannotRun(exit)
 		case !slices.Contains(dispensable, flag[1]) || !slices.Contains(p.args, flag[1]):
 			return nil, tooOld("it does not know " + flag[1])
 		}
@@ -108,9 +117,9 @@ func (l *launcher) prepare(s setup) (prompt string, err error) {
 	return prompt, os.WriteFile(prompt, []byte(s.System), 0o600)
 }
 
-func (l *launcher) start(s setup, prompt string) (*process, error) {
+func (l *launcher) start(s setup, user userConfig, prompt string) (*process, error) {
 	session := uuid.NewString()
-	options := append(s.options(), option{"--system-prompt-file", prompt}, option{"--session-id", session})
+	options := append(s.options(user), option{"--system-prompt-file", prompt}, option{"--session-id", session})
 	var debugLog string
 	if l.DebugDir != "" && !s.quiet {
 		name := fmt.Sprintf("%s-mugen-%s-%.8s.debug.log", time.Now().Format("2006-01-02_1504"), filepath.Base(s.Dir), session)
@@ -128,10 +137,12 @@ func (l *launcher) start(s setup, prompt string) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &process{setup: s, silence: l.Silence, debugLog: debugLog}
-	if err := p.start(l.life, cmd, l.Groups); errors.Is(err, proc.ErrClosed) {
+	p := &process{setup: s, user: user, silence: l.Silence, debugLog: debugLog}
+	err = p.start(l.life, cmd, l.Groups, l.refreshLock())
+	if errors.Is(err, proc.ErrClosed) {
 		return nil, err
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, cannotRun(err.Error())
 	}
 	l.running.Go(p.supervise)
@@ -159,8 +170,8 @@ func (l *launcher) close() {
 	l.mu.Lock()
 	l.closed = true
 	l.mu.Unlock()
-	impatience := time.AfterFunc(closeWait, l.end)
+	deadline := time.AfterFunc(closeWait, l.end)
 	l.running.Wait()
-	impatience.Stop()
+	deadline.Stop()
 	l.end()
 }

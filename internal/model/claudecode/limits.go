@@ -1,6 +1,7 @@
 package claudecode
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -16,6 +17,10 @@ import (
 type limitInfo struct {
 	Status string `json:"status"`
 	Type   string `json:"rateLimitType"`
+	// UsingOverage is set past a limit, and OverageInUse whenever the service says
+	// that it bills usage credits.
+	UsingOverage bool `json:"isUsingOverage"`
+	OverageInUse bool `json:"overageInUse"`
 	window
 	Windows map[string]window `json:"unifiedWindows"`
 }
@@ -28,12 +33,27 @@ type window struct {
 // reached tells a plan's limit from a busy service, which is "rejected" too.
 func (info limitInfo) reached() bool { return info.Status == "rejected" && info.Resets > 0 }
 
-func (info limitInfo) failure() *model.Failure {
-	which := map[string]string{"five_hour": "5-hour ", "seven_day": "weekly "}[info.Type]
-	failure := model.Failf(model.UsageLimit, "your plan's %susage limit is reached", which)
+func (info limitInfo) onCredits() bool { return info.UsingOverage || info.OverageInUse }
+
+// resets returns when the limit that binds ends, or else when to look again.
+func (info limitInfo) resets() time.Time {
+	if info.Resets > 0 {
+		return time.Unix(int64(info.Resets), 0)
+	}
+	return time.Now().Add(limitRecheck).Truncate(time.Second)
+}
+
+// failure describes the limit that was reached, which may be only one model's.
+func (info limitInfo) failure(limitedModel string) *model.Failure {
+	limitedModel = cmp.Or(limitedModel, map[string]string{"seven_day_opus": "Opus", "seven_day_sonnet": "Sonnet"}[info.Type])
+	period := map[string]string{"five_hour": "5-hour ", "seven_day": "weekly "}[info.Type]
+	failure := model.Failf(model.UsageLimit, "your plan's %susage limit is reached", period)
+	if limitedModel != "" {
+		failure.Reason = "your plan's limit for " + model.Phrase(limitedModel) + " is reached. Pick another model with /model to go on now"
+	}
 	failure.Until = time.Now().Add(limitRecheck)
 	if info.reached() {
-		failure.Until = time.Unix(int64(info.Resets), 0)
+		failure.Until = info.resets()
 	}
 	return failure
 }
@@ -42,7 +62,8 @@ func (info limitInfo) failure() *model.Failure {
 func (info limitInfo) read(name string, into *model.Window) bool {
 	w, listed := info.Windows[name]
 	if !listed && info.Type == name {
-		if w = info.window; info.reached() {
+		w = info.window
+		if info.reached() {
 			w.Used = new(1.0)
 		}
 	}
@@ -70,17 +91,24 @@ func (l *limits) get() model.Limits {
 	return l.last
 }
 
-// update takes a report, and returns the limits and whether it said anything of them.
+// update takes a report, and returns the limits and whether they are worth passing on.
 func (l *limits) update(info limitInfo) (model.Limits, bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.load()
-	fiveHour, weekly := info.read("five_hour", &l.last.FiveHour), info.read("seven_day", &l.last.Weekly)
-	if fiveHour || weekly {
+	fiveHour := info.read("five_hour", &l.last.FiveHour)
+	weekly := info.read("seven_day", &l.last.Weekly)
+	wasOnCredits := !l.last.CreditsUntil.IsZero()
+	l.last.CreditsUntil = time.Time{}
+	if info.onCredits() {
+		l.last.CreditsUntil = info.resets()
+	}
+	news := fiveHour || weekly || wasOnCredits || info.onCredits()
+	if news {
 		l.last.AsOf = time.Now().Truncate(time.Second)
 		l.save()
 	}
-	return l.last, fiveHour || weekly
+	return l.last, news
 }
 
 // load and save ignore errors: the file is only for show, and the next call

@@ -30,28 +30,31 @@ const (
 	maxRewinds  = 1000 // bounds whatever a process accumulates
 )
 
-// A process is one `claude -p`. One goroutine at a time has the use of it, and
-// ends that with finish or kill.
+// A process is one `claude -p`. One goroutine uses it at a time, and the last
+// calls finish or kill.
 type process struct {
-	setup    setup
-	silence  time.Duration
-	debugLog string
-	args     []string
-	rewinds  int
-	unused   atomic.Bool
+	setup     setup
+	user      userConfig
+	payer     payer
+	silence   time.Duration
+	debugLog  string
+	args      []string
+	rewinds   int
+	unused    atomic.Bool
+	onCredits bool // as it last reported
 
-	events    chan event // closed when the output has ended
-	stdin     *os.File
-	stdout    *os.File
-	child     *proc.Process
-	complaint tail // of stderr
+	events chan event // closed when the output has ended
+	stdin  *os.File
+	stdout *os.File
+	child  *proc.Process
+	stderr tail
 
 	life     context.Context
-	kill     context.CancelFunc // ends the process at once; does not block
+	kill     context.CancelFunc // ends the process as soon as that is safe; does not block
 	finished chan struct{}      // closed when no one listens any more
 }
 
-func (p *process) start(life context.Context, cmd *exec.Cmd, groups *proc.Groups) error {
+func (p *process) start(life context.Context, cmd *exec.Cmd, groups *proc.Groups, lock proc.Lock) error {
 	childIn, stdin, err := os.Pipe()
 	if err != nil {
 		return err
@@ -62,8 +65,9 @@ func (p *process) start(life context.Context, cmd *exec.Cmd, groups *proc.Groups
 		return errors.Join(err, stdin.Close())
 	}
 	defer childOut.Close()
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = childIn, childOut, &p.complaint
-	if p.child, err = groups.Start(cmd); err != nil {
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = childIn, childOut, &p.stderr
+	p.child, err = groups.StartHeeding(cmd, lock)
+	if err != nil {
 		return errors.Join(err, stdin.Close(), stdout.Close())
 	}
 	p.args, p.stdin, p.stdout = cmd.Args, stdin, stdout
@@ -78,9 +82,9 @@ func (p *process) supervise() {
 	defer rescue.Terminal()
 	var reading sync.WaitGroup
 	reading.Go(p.read)
-	spare := context.AfterFunc(p.life, p.child.Stop)
+	cancelStop := context.AfterFunc(p.life, p.child.Stop)
 	_ = p.child.Wait()
-	spare()
+	cancelStop()
 	_ = p.stdout.SetReadDeadline(time.Now().Add(drainWait))
 	reading.Wait()
 	p.stdin.Close()
@@ -91,7 +95,7 @@ func (p *process) supervise() {
 	p.kill()
 }
 
-// read answers what needs no conversation, and passes the other events on.
+// read answers the control requests that it can, and passes the other events on.
 func (p *process) read() {
 	defer rescue.Terminal()
 	defer close(p.events)
@@ -150,19 +154,25 @@ func (p *process) control(ctx context.Context, request object, limit time.Durati
 }
 
 // greet waits until the process is ready, and checks who would pay. A version
-// that does not know the request is ready too, once it has said so.
+// that does not know a request is ready too, once it has said so.
 func (p *process) greet(ctx context.Context, limit time.Duration) error {
-	reply, err := p.control(ctx, object{"subtype": "initialize"}, limit)
+	greeting, err := p.control(ctx, object{"subtype": "initialize"}, limit)
 	if err != nil {
 		return err
 	}
-	return checkKeySource(reply.Response.Account.APIKeySource)
+	status, err := p.control(ctx, object{"subtype": "get_status"}, limit)
+	if err != nil {
+		return err
+	}
+	p.payer = payerOf(greeting, status, p.user)
+	return p.payer.check(p.user)
 }
 
 // rewound takes back the messages from first to last and returns p, as good as
 // new. If that cannot be done, it lets the process go and returns nil.
 func (p *process) rewound(first, last string) *process {
-	if p.rewinds++; p.rewinds < maxRewinds {
+	p.rewinds++
+	if p.rewinds < maxRewinds {
 		request := object{"subtype": "rewind_conversation", "target_message_uuid": first, "last_seen_user_message_uuid": last}
 		if reply, _ := p.control(p.life, request, min(rewindLimit, p.silence)); reply.Response.Rewound {
 			return p
@@ -185,20 +195,21 @@ func (p *process) finish() {
 	context.AfterFunc(p.life, func() { lingering.Stop() })
 }
 
-// retire finishes a process that was on the shelf, which has nothing worth a log.
+// retire finishes a process that waited in the pool, and drops its debug log.
 func (p *process) retire() {
 	p.unused.Store(true)
 	p.finish()
 }
 
-// epitaph says how a process ended whose events have.
-func (p *process) epitaph() string {
+// describeExit waits for the process to exit, and says how it did. It is called
+// once the output has ended.
+func (p *process) describeExit() string {
 	p.kill()
-	return p.complaint.explain(p.child.Wait())
+	return p.stderr.explain(p.child.Wait())
 }
 
 func (p *process) died() error {
-	return fmt.Errorf("%w: %w", errDied, model.Failf(model.Unavailable, "Claude Code ended unexpectedly (%s)", p.epitaph()))
+	return fmt.Errorf("%w: %w", errDied, model.Failf(model.Unavailable, "Claude Code ended unexpectedly (%s)", p.describeExit()))
 }
 
 // A tail keeps the end of what is written to it.

@@ -1,6 +1,7 @@
 package claudecode
 
 import (
+	"cmp"
 	"strings"
 
 	"mugen/internal/chat"
@@ -13,47 +14,47 @@ const syntheticModel = "<synthetic>"
 // responses follows the model's responses, and tells the host of them.
 type responses struct {
 	host model.Host
+	bill *bill
 
 	id         string // of the latest
 	streaming  bool
 	stopReason string
 	usage      chat.Usage    // of the one that is streaming
-	unsettled  bool          // deltas were shown, and their block is not complete
-	held       []model.Event // its text and what follows, until it is known not to be a refusal
-	reported   chat.Usage    // the sum of every Used
+	size       int           // of its prompt; usage may grow by the service's inner calls
+	partial    bool          // deltas were shown, and their block is not complete
+	pending    []model.Event // its text and what follows, until it is known not to be a refusal
 }
 
 func (r *responses) begin(m message) {
 	r.end()
-	r.id, r.streaming, r.stopReason, r.usage = m.ID, true, "", m.Usage.over(chat.Usage{})
+	r.bill.flush()
+	r.id, r.streaming, r.stopReason = m.ID, true, ""
+	r.usage = m.Usage.update(chat.Usage{})
+	r.size = r.usage.Prompt()
 	r.host.Observe(model.Started{})
 }
 
 // end closes the response that is streaming, whether or not it is complete.
 func (r *responses) end() {
-	if r.stopReason == "refusal" && len(r.held) > 0 {
-		r.held, r.unsettled = nil, true
+	if r.stopReason == "refusal" && len(r.pending) > 0 {
+		r.pending, r.partial = nil, true
 	}
-	if r.flush(); r.unsettled {
-		r.unsettled = false
+	r.flush()
+	if r.partial {
+		r.partial = false
 		r.host.Observe(model.Void{})
 	}
 	if r.streaming {
 		r.streaming = false
-		r.report(r.usage)
+		r.bill.add(r.usage, cmp.Or(r.size, r.usage.Prompt())) // a gateway may count only at the end
 	}
 }
 
 func (r *responses) flush() {
-	for _, e := range r.held {
+	for _, e := range r.pending {
 		r.host.Observe(e)
 	}
-	r.held = nil
-}
-
-func (r *responses) report(used chat.Usage) {
-	r.reported = r.reported.Plus(used)
-	r.host.Observe(model.Used{Usage: used, Size: used.Prompt(), OnPlan: true})
+	r.pending = nil
 }
 
 func (r *responses) stream(e streamEvent) {
@@ -62,11 +63,11 @@ func (r *responses) stream(e streamEvent) {
 		r.begin(e.Message)
 	case "content_block_delta":
 		if text := e.Delta.Text + e.Delta.Thinking; text != "" {
-			r.unsettled = true
+			r.partial = true
 			r.host.Observe(model.Delta{Text: text, Thinking: e.Delta.Thinking != ""})
 		}
 	case "message_delta":
-		r.usage, r.stopReason = e.Usage.over(r.usage), e.Delta.StopReason
+		r.usage, r.stopReason = e.Usage.update(r.usage), e.Delta.StopReason
 	case "message_stop":
 		r.end()
 	}
@@ -83,30 +84,14 @@ func (r *responses) complete(m message) {
 	for _, b := range m.Content {
 		switch {
 		case b.Type == "text" && strings.TrimSpace(b.Text) != "":
-			r.unsettled, r.held = false, append(r.held, model.Said{Text: b.Text})
+			r.partial = false
+			r.pending = append(r.pending, model.Said{Text: b.Text})
 		case b.Type == "thinking" && strings.TrimSpace(b.Thinking) != "":
-			if r.unsettled, r.held = false, append(r.held, model.Thought{Text: b.Thinking}); len(r.held) == 1 {
+			r.partial = false
+			r.pending = append(r.pending, model.Thought{Text: b.Thinking})
+			if len(r.pending) == 1 { // no text is ahead of it
 				r.flush()
 			}
 		}
-	}
-}
-
-// reportSearches reports what web searches have used. Each is a request of
-// Claude Code's own, which shows only in the process's totals.
-func (r *responses) reportSearches(totals map[string]modelUsage) {
-	var all chat.Usage
-	for _, u := range totals {
-		all = all.Plus(chat.Usage{Input: u.Input, CacheRead: u.Read, Write1h: u.Written, Output: u.Output, Searches: u.Searches})
-	}
-	rest := chat.Usage{
-		Input:     max(all.Input-r.reported.Input, 0),
-		CacheRead: max(all.CacheRead-r.reported.CacheRead, 0),
-		Write1h:   max(all.Written()-r.reported.Written(), 0),
-		Output:    max(all.Output-r.reported.Output, 0),
-		Searches:  max(all.Searches-r.reported.Searches, 0),
-	}
-	if rest != (chat.Usage{}) {
-		r.report(rest)
 	}
 }

@@ -28,7 +28,7 @@ func newRig(t testing.TB) *rig {
 	r := &rig{TB: t, fake: fakeapi.New(t), dir: t.TempDir()}
 	r.fake.Always(fakeapi.Summary, fakeapi.Say("Done."))
 	r.Claude = modeltest.NewClaude(t, r.fake)
-	r.cfg = Config{Program: r.Program, RunDir: filepath.Join(r.dir, "run")}
+	r.cfg = Config{Program: r.Program, RunDir: filepath.Join(r.dir, "run"), ConfigDir: filepath.Join(r.Home, ".claude")}
 	return r
 }
 
@@ -110,11 +110,11 @@ func (r *rig) awaitExits() {
 	}
 }
 
-// awaitShelf returns when the shelved processes are ready.
-func awaitShelf(b *Backend) {
-	b.shelf.mu.Lock()
-	defer b.shelf.mu.Unlock()
-	for _, sl := range b.shelf.slots {
+// awaitPool returns when the pooled processes are ready.
+func awaitPool(b *Backend) {
+	b.pool.mu.Lock()
+	defer b.pool.mu.Unlock()
+	for _, sl := range b.pool.slots {
 		<-sl.ready
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"mugen/internal/model"
@@ -20,9 +21,9 @@ type setup struct {
 
 func (s setup) equal(other setup) bool { return reflect.DeepEqual(s, other) }
 
-// pooled reports whether one process may serve many conversations, which is so
+// reusable reports whether one process may serve many conversations, which is so
 // if it leaves no trace of any.
-func (s setup) pooled() bool { return s.quiet }
+func (s setup) reusable() bool { return s.quiet }
 
 // An option is a flag with its value, if it takes one.
 type option []string
@@ -31,7 +32,7 @@ type option []string
 // Code that does not know them.
 var dispensable = []string{"--thinking-display", "--effort", "--debug-file", "--disable-slash-commands"}
 
-func (s setup) options() []option {
+func (s setup) options(u userConfig) []option {
 	builtIn := ""
 	if s.WebSearch {
 		builtIn = webSearch
@@ -43,7 +44,7 @@ func (s setup) options() []option {
 		{"--strict-mcp-config"}, {"--disable-slash-commands"},
 		{"--tools", builtIn},
 		{"--allowedTools", toolPrefix + "*," + webSearch}, {"--permission-mode", "dontAsk"},
-		{"--setting-sources", "user"}, {"--settings", s.settings()},
+		{"--setting-sources", "user"}, {"--settings", s.settings(u)},
 	}
 	if s.Pick.Effort != "" {
 		options = append(options, option{"--effort", string(s.Pick.Effort)})
@@ -61,11 +62,21 @@ func (s setup) options() []option {
 }
 
 // settings returns what overrides the user's settings.json. That file beats the
-// process's environment, so the switches are given here too.
-func (s setup) settings() string {
+// process's environment, so the switches are given here too, and the other
+// payers that it names are blanked.
+func (s setup) settings(u userConfig) string {
+	env := s.switches()
+	var helper *string
+	for _, name := range u.withheld() {
+		if name == keyHelper {
+			helper = new("")
+		} else if u.inFile[name] != "" {
+			env[name] = ""
+		}
+	}
 	settings, _ := json.Marshal(struct {
 		Env          map[string]string `json:"env"`
-		APIKeyHelper string            `json:"apiKeyHelper"`
+		APIKeyHelper *string           `json:"apiKeyHelper,omitempty"`
 		OutputStyle  string            `json:"outputStyle"`
 		Language     string            `json:"language"`
 		Agent        string            `json:"agent"`
@@ -73,7 +84,7 @@ func (s setup) settings() string {
 		Thinking     bool              `json:"alwaysThinkingEnabled"`
 		Fast         bool              `json:"fastMode"`
 		NoHooks      bool              `json:"disableAllHooks,omitempty"`
-	}{Env: s.switches(), OutputStyle: "default", Inbound: "refuse", Thinking: true, Fast: s.Pick.Fast, NoHooks: s.quiet})
+	}{Env: env, APIKeyHelper: helper, OutputStyle: "default", Inbound: "refuse", Thinking: true, Fast: s.Pick.Fast, NoHooks: s.quiet})
 	return string(settings)
 }
 
@@ -88,9 +99,9 @@ func (s setup) switches() map[string]string {
 		"MAX_MCP_OUTPUT_TOKENS":                 "500000",
 		"ENABLE_TOOL_SEARCH":                    "false",
 		"CLAUDE_CODE_TOTAL_TOKENS_REMINDER":     "off",
-		// Only Claude Code sees retry-after, so it does the asking again. Each
-		// wait is put to model.Retry, which gives up before this count is reached.
-		"CLAUDE_CODE_MAX_RETRIES": "10",
+		// Only Claude Code sees retry-after, so it does the asking again. It gives
+		// up just when model.Retry would, and only then tells what the service said.
+		"CLAUDE_CODE_MAX_RETRIES": strconv.Itoa(model.MaxTries - 1),
 	}
 	if s.Role == model.Summary {
 		switches["CLAUDE_CODE_MAX_RETRIES"] = "0"
@@ -116,10 +127,8 @@ var switchedOn = []string{
 }
 
 var switchedOff = []string{
-	// Each of these would have something other than the plan billed.
-	"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_SIMPLE",
-	"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY", "CLAUDE_CODE_USE_ANTHROPIC_AWS",
-	// And these would change the request.
+	"CLAUDE_CODE_SIMPLE", // would ignore the sign-in
+	// These would change the request.
 	"FORCE_PROMPT_CACHING_5M", "DISABLE_PROMPT_CACHING", "DISABLE_PROMPT_CACHING_OPUS", "DISABLE_PROMPT_CACHING_SONNET",
 	"DISABLE_PROMPT_CACHING_HAIKU", "DISABLE_PROMPT_CACHING_FABLE", "CLAUDE_CODE_MESSAGES_PROMPT_CACHE_TTL",
 	"CLAUDE_CODE_EFFORT_LEVEL", "CLAUDE_CODE_DISABLE_THINKING", "MAX_THINKING_TOKENS",
@@ -129,13 +138,14 @@ var switchedOff = []string{
 // passedOn lists the variables of Claude Code's that it gets as the user set
 // them: they say where the sign-in is, and how to reach the service.
 var passedOn = []string{
-	"CLAUDE_CONFIG_DIR", "CLAUDE_SECURESTORAGE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_TMPDIR",
-	"ANTHROPIC_BASE_URL", "ANTHROPIC_CUSTOM_HEADERS", "CLAUDE_STREAM_IDLE_TIMEOUT_MS", "CLAUDE_CODE_CERT_STORE",
+	"CLAUDE_CONFIG_DIR", "CLAUDE_SECURESTORAGE_CONFIG_DIR", planVariable, "CLAUDE_CODE_TMPDIR",
+	addressVariable, headersVariable, "CLAUDE_STREAM_IDLE_TIMEOUT_MS", "CLAUDE_CODE_CERT_STORE",
 	"CLAUDE_CODE_CLIENT_CERT", "CLAUDE_CODE_CLIENT_KEY", "CLAUDE_CODE_CLIENT_KEY_PASSPHRASE",
 }
 
-// environ returns a process's environment. mugen may itself be running inside
-// Claude Code, whose variables would make the child part of that session.
+// environ returns a process's environment. Of Claude Code's variables it has only
+// those passed on: others would pay in the plan's place or, if mugen itself runs
+// inside Claude Code, make the child part of that session.
 func (s setup) environ() []string {
 	switches := s.switches()
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {

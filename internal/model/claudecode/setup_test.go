@@ -72,6 +72,19 @@ func TestKeyThatCannotBeWithheldIsNotBilled(t *testing.T) {
 	}
 }
 
+func TestOnlyAProxyOnThisComputerIsPairedWithAPlansToken(t *testing.T) {
+	t.Setenv("ANTHROPIC_API_KEY", "sk-dummy-exported")
+	for address, allowed := range map[string]bool{
+		"": true, "https://API.anthropic.com/": true, "http://localhost:4000": true, "http://[::1]:4000": true,
+		"https://user:secret@gateway.example/v1": false, "https://api.anthropic.com.example": false, "http://api.anthropic.com": false,
+	} {
+		err := payer{TokenSource: planVariable, address: address}.check(userConfig{})
+		if (err == nil) != allowed || strings.Contains(fmt.Sprint(err), "secret") {
+			t.Errorf("%q: %v", address, err)
+		}
+	}
+}
+
 func TestTranscriptsHooksAndDebugLogs(t *testing.T) {
 	for mode, want := range map[string][3]int{"chat": {1, 1, 1}, "all": {2, 2, 2}, "none": {0, 1, 1}} {
 		t.Run(mode, func(t *testing.T) {
@@ -82,7 +95,7 @@ func TestTranscriptsHooksAndDebugLogs(t *testing.T) {
 			b := r.backend()
 			r.ask(b, r.turn("Hi."))
 			r.ask(b, modeltest.Summary("A message."))
-			b.shelf.close()
+			b.pool.close()
 			r.awaitExits()
 
 			var got [3]int
@@ -109,7 +122,7 @@ func TestAccount(t *testing.T) {
 	r := newRig(t)
 	r.userSettings(`{"apiKeyHelper": "echo sk-dummy-helper"}`)
 	b := r.backend()
-	if account, err := b.Account(t.Context()); err != nil || !account.OnPlan || !strings.HasSuffix(account.Payer, "plan, on Claude Code") {
+	if account, err := b.Account(t.Context()); err != nil || !account.OnPlan || !strings.HasSuffix(account.Payer, "plan, on Claude Code at "+model.Gateway(r.fake.URL)) {
 		t.Errorf("account %+v, error %v", account, err)
 	}
 	if version, err := b.Version(t.Context()); err != nil || !regexp.MustCompile(`^\d+\.\d+\.\d+$`).MatchString(version) {
@@ -145,7 +158,7 @@ func TestChatGoesOnAfterSigningIn(t *testing.T) {
 		t.Errorf("the error was said: %v", said)
 	}
 	b.Warm(r.turn(""))
-	awaitShelf(b)
+	awaitPool(b)
 	r.Wrap("")
 	r.ask(b, r.turn("Hi."))
 }

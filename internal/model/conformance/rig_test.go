@@ -33,7 +33,7 @@ func onBoth(t *testing.T, test func(*rig)) {
 			if wire == "api" {
 				r.backend = api.New(api.Config{Key: fakeapi.Key, BaseURL: r.fake.URL, MaxTokens: 64_000, WebSearch: "web_search_20260318"})
 			} else {
-				r.backend = claudecode.New(claudecode.Config{Program: modeltest.NewClaude(t, r.fake).Program, RunDir: t.TempDir()})
+				r.backend = claudecode.New(claudecode.Config{Program: modeltest.NewClaude(t, r.fake).Program, RunDir: t.TempDir(), ConfigDir: t.TempDir()})
 			}
 			t.Cleanup(func() { r.backend.Close() })
 			test(r)

@@ -31,6 +31,17 @@ var working = proto.Status{
 	Waiting: []string{"and run the tests after"},
 }
 
+func TestUsageCreditsAreShownUntilTheLimitResets(t *testing.T) {
+	var s hub.Status
+	s.Account.OnPlan = true
+	for until, shown := range map[time.Time]bool{ago(-60): true, ago(60): false} {
+		s.Account.Limits.CreditsUntil = until
+		if got := show(s, 80, 9); strings.Contains(got, "usage credits · 87% left") != shown {
+			t.Errorf("until %v: %s", until, got)
+		}
+	}
+}
+
 func TestAWorkingTurn(t *testing.T) {
 	for _, c := range []struct {
 		width, height int

@@ -28,7 +28,7 @@ func TestSpareThatDoesNotFitOrHasDiedIsNotUsed(t *testing.T) {
 	r := newRig(t)
 	b := r.backend()
 	b.Warm(r.turn(""))
-	awaitShelf(b)
+	awaitPool(b)
 	changed := r.turn("Hi.")
 	changed.System = "New rules."
 	r.ask(b, changed)
