@@ -96,12 +96,14 @@ func TestEndingMugenWhileTheSignInIsRenewedKeepsIt(t *testing.T) {
 		prelude string
 		signal  syscall.Signal
 		args    []string
+		renewal time.Duration // outlasts the grace that the signal would leave
 	}{
-		"the sign-in check, TERM": {onlyQueries, syscall.SIGTERM, nil},
-		"the sign-in check, KILL": {onlyQueries, syscall.SIGKILL, nil},
-		"the doctor, INT":         {onlyQueries, syscall.SIGINT, []string{"doctor"}},
-		"a turn's process, HUP":   {onlyTurns, syscall.SIGHUP, nil},
-		"a turn's process, KILL":  {onlyTurns, syscall.SIGKILL, nil},
+		"the sign-in check, TERM": {onlyQueries, syscall.SIGTERM, nil, 3 * time.Second},
+		"the sign-in check, KILL": {onlyQueries, syscall.SIGKILL, nil, time.Second},
+		"the doctor, INT":         {onlyQueries, syscall.SIGINT, []string{"doctor"}, 3 * time.Second},
+		"a turn's process, HUP":   {onlyTurns, syscall.SIGHUP, nil, 6 * time.Second},
+		// Claude Code ends by itself two seconds after its input does.
+		"a turn's process, KILL": {onlyTurns, syscall.SIGKILL, nil, 700 * time.Millisecond},
 	} {
 		t.Run(name, func(t *testing.T) {
 			onOne(t, "claude", func(u *user) {
@@ -112,7 +114,7 @@ func TestEndingMugenWhileTheSignInIsRenewedKeepsIt(t *testing.T) {
 				<-service.asked
 				family := mugen.descendants()
 				u.must(mugen.cmd.Process.Signal(c.signal))
-				time.Sleep(4 * time.Second) // a slow service, which outlasts every grace
+				time.Sleep(c.renewal)
 				close(service.answer)
 				<-mugen.exited
 				u.awaitGone(family...)

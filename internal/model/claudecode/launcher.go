@@ -137,8 +137,8 @@ func (l *launcher) start(s setup, user userConfig, prompt string) (*process, err
 	if err != nil {
 		return nil, err
 	}
-	p := &process{setup: s, user: user, silence: l.Silence, debugLog: debugLog}
-	err = p.start(l.life, cmd, l.Groups, l.refreshLock())
+	p := &process{setup: s, user: user, lock: l.refreshLock(), silence: l.Silence, debugLog: debugLog}
+	err = p.start(l.life, cmd, l.Groups)
 	if errors.Is(err, proc.ErrClosed) {
 		return nil, err
 	}

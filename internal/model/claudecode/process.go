@@ -46,6 +46,7 @@ type process struct {
 	events chan event // closed when the output has ended
 	stdin  *os.File
 	stdout *os.File
+	lock   proc.Lock // of the sign-in
 	child  *proc.Process
 	stderr tail
 
@@ -54,7 +55,7 @@ type process struct {
 	finished chan struct{}      // closed when no one listens any more
 }
 
-func (p *process) start(life context.Context, cmd *exec.Cmd, groups *proc.Groups, lock proc.Lock) error {
+func (p *process) start(life context.Context, cmd *exec.Cmd, groups *proc.Groups) error {
 	childIn, stdin, err := os.Pipe()
 	if err != nil {
 		return err
@@ -66,7 +67,7 @@ func (p *process) start(life context.Context, cmd *exec.Cmd, groups *proc.Groups
 	}
 	defer childOut.Close()
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = childIn, childOut, &p.stderr
-	p.child, err = groups.StartHeeding(cmd, lock)
+	p.child, err = groups.StartHeeding(cmd, p.lock)
 	if err != nil {
 		return errors.Join(err, stdin.Close(), stdout.Close())
 	}
@@ -186,7 +187,10 @@ func (p *process) rewound(first, last string) *process {
 // kills it if it lingers. It does not block.
 func (p *process) finish() {
 	close(p.finished)
-	p.stdin.Close()
+	go func() {
+		p.lock.Await() // at the end of its input it gives a renewal only two seconds
+		p.stdin.Close()
+	}()
 	wait := hookWait
 	if p.setup.quiet {
 		wait = quietWait
