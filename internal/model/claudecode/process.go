@@ -85,7 +85,9 @@ func (p *process) supervise() {
 	reading.Go(p.read)
 	cancelStop := context.AfterFunc(p.life, p.child.Stop)
 	_ = p.child.Wait()
-	cancelStop()
+	if !cancelStop() {
+		p.child.Stop() // waits for the rest of the group, as when claude is a wrapper
+	}
 	_ = p.stdout.SetReadDeadline(time.Now().Add(drainWait))
 	reading.Wait()
 	p.stdin.Close()
