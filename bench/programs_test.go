@@ -58,7 +58,7 @@ func newProgram(b *testing.B, name, path, wire string) *program {
 	p.fake.ForgetRequests()
 	p.fake.Handle(fakeapi.Turn, p.reply)
 	// The fake is the proxy too, so that nothing reaches another host.
-	p.env = append(testkit.Environ(p.home, testkit.Claude(b), p.fake, wire),
+	p.env = append(testkit.Environ(b, p.home, p.fake, wire),
 		"TERM=xterm-256color", "HTTPS_PROXY="+p.fake.URL, "NO_PROXY=127.0.0.1")
 	return p
 }
@@ -75,7 +75,7 @@ func (p *program) reply(r *fakeapi.Request) fakeapi.Reply {
 
 // newMugen returns mugen on a chat of so many messages.
 func newMugen(b *testing.B, wire string, messages int) *program {
-	p := newProgram(b, fmt.Sprint(messages, " messages"), testkit.Binary(b), wire)
+	p := newProgram(b, fmt.Sprint(messages, " messages"), testkit.Release(b), wire)
 	if messages > 0 {
 		p.env = append(p.env, "MUGEN_DIR="+chatDir(messages))
 		if _, err := os.Stat(chatDir(messages)); err != nil {

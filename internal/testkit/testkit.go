@@ -3,17 +3,11 @@
 package testkit
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
-	"sync"
 	"testing"
-
-	"github.com/gofrs/flock"
 
 	"mugen/internal/testkit/fakeapi"
 )
@@ -27,81 +21,63 @@ func Root() string {
 	return filepath.Join(file, "..", "..", "..")
 }
 
-// FindClaude returns the real Claude Code that make installs.
-func FindClaude() (string, error) {
+// Needs skips a test under -short, which needs only Go, for want of a program.
+func Needs(tb testing.TB, program string) {
+	tb.Helper()
+	if testing.Short() {
+		tb.Skip("needs " + program)
+	}
+}
+
+// Slow skips under -short a test that takes more than a few seconds.
+func Slow(tb testing.TB) {
+	tb.Helper()
+	if testing.Short() {
+		tb.Skip("is slow")
+	}
+}
+
+// Claude returns the real Claude Code that make installs.
+func Claude(tb testing.TB) string {
+	tb.Helper()
+	Needs(tb, "Claude Code")
 	found, _ := filepath.Glob(filepath.Join(Root(), ".tools/claude/node_modules/@anthropic-ai/claude-code-*/claude"))
 	if len(found) == 0 {
-		return "", errors.New("there is no Claude Code in .tools: run make test")
+		tb.Fatal("there is no Claude Code in .tools: run make test, or go test -short")
 	}
-	return found[0], nil
+	return found[0]
 }
 
-// Build returns mugen, built as for a release. Test processes share the one file.
-var Build = sync.OnceValues(func() (string, error) {
-	binary := filepath.Join(Root(), ".tools", "mugen")
-	if err := os.MkdirAll(filepath.Dir(binary), 0o755); err != nil {
-		return "", err
-	}
-	lock := flock.New(binary + ".lock")
-	if err := lock.Lock(); err != nil {
-		return "", err
-	}
-	defer lock.Close()
-	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", binary, "./cmd/mugen")
-	build.Dir, build.Env = Root(), append(os.Environ(), "CGO_ENABLED=0")
-	if out, err := build.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("building mugen: %w\n%s", err, out)
-	}
-	return binary, errors.Join(watch("cmd"), watch("internal"))
-})
+// raceLog starts the name of each report that the race detector leaves in a HOME.
+const raceLog = ".race"
 
-// watch looks at every file under dir, since go test keeps a result until a file
-// that the test looked at changes.
-func watch(dir string) error {
-	return filepath.WalkDir(filepath.Join(Root(), dir), func(path string, _ fs.DirEntry, err error) error {
-		if err == nil {
-			_, err = os.Stat(path)
+// Home returns a new and empty HOME for Environ. The test fails if a mugen that
+// ran in it has found a data race, even one that was then killed.
+func Home(tb testing.TB) string {
+	home := tb.TempDir()
+	tb.Cleanup(func() {
+		reports, _ := filepath.Glob(filepath.Join(home, raceLog+".*"))
+		for _, path := range reports {
+			report, _ := os.ReadFile(path)
+			tb.Errorf("mugen has a data race:\n%s", report)
 		}
-		return err
 	})
-}
-
-// Claude is FindClaude for a test.
-func Claude(tb testing.TB) string { return must(tb, FindClaude) }
-
-// Binary is Build for a test, unless MUGEN_TEST_BINARY names another mugen to try.
-func Binary(tb testing.TB) string {
-	if other := os.Getenv("MUGEN_TEST_BINARY"); other != "" {
-		return other
-	}
-	return must(tb, Build)
-}
-
-func must(tb testing.TB, find func() (string, error)) string {
-	tb.Helper()
-	path, err := find()
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return path
+	return home
 }
 
 // Environ returns a whole environment in which mugen, on a wire, talks to fake
 // with dummy credentials.
-func Environ(home, claude string, fake *fakeapi.Server, wire string) []string {
-	credential := "CLAUDE_CODE_OAUTH_TOKEN=" + fakeapi.PlanToken
-	if wire == "api" {
-		credential = "ANTHROPIC_API_KEY=" + fakeapi.Key
-	}
-	return []string{
+func Environ(tb testing.TB, home string, fake *fakeapi.Server, wire string) []string {
+	tb.Helper()
+	env := []string{
 		"HOME=" + home, "PATH=" + os.Getenv("PATH"), "LANG=C.UTF-8", "TZ=UTC", "SHELL=/bin/sh",
-		"MUGEN_WIRE=" + wire, "MUGEN_CLAUDE=" + claude, "ANTHROPIC_BASE_URL=" + fake.URL, credential,
+		fmt.Sprintf("GORACE=atexit_sleep_ms=0 log_path=%q", filepath.Join(home, raceLog)),
+		"MUGEN_WIRE=" + wire, "ANTHROPIC_BASE_URL=" + fake.URL,
 	}
-}
-
-// Env is Environ for a test, with a new and empty HOME, which comes first.
-func Env(tb testing.TB, fake *fakeapi.Server, wire string) []string {
-	return Environ(tb.TempDir(), Claude(tb), fake, wire)
+	if wire == "api" {
+		return append(env, "MUGEN_CLAUDE=/no/claude", "ANTHROPIC_API_KEY="+fakeapi.Key)
+	}
+	return append(env, "MUGEN_CLAUDE="+Claude(tb), "CLAUDE_CODE_OAUTH_TOKEN="+fakeapi.PlanToken)
 }
 
 // Long reports whether the long runs are wanted.

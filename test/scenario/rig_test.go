@@ -35,8 +35,8 @@ type user struct {
 }
 
 func newUser(t *testing.T, wire string) *user {
-	u := &user{T: t, api: fakeapi.New(t), wire: wire, home: t.TempDir()}
-	u.env = testkit.Environ(u.home, testkit.Claude(t), u.api, wire)
+	u := &user{T: t, api: fakeapi.New(t), wire: wire, home: testkit.Home(t)}
+	u.env = testkit.Environ(t, u.home, u.api, wire)
 	t.Cleanup(u.wantWhole)
 	t.Cleanup(u.wantOnlyKnownFiles)
 	return u
@@ -46,7 +46,7 @@ func newUser(t *testing.T, wire string) *user {
 func (u *user) wantWhole() {
 	u.Helper()
 	check := exec.Command(testkit.Binary(u), "check")
-	check.Env = []string{"HOME=" + u.home}
+	check.Env = []string{"HOME=" + u.home, "GORACE=atexit_sleep_ms=0"}
 	if out, err := check.CombinedOutput(); err != nil {
 		u.Errorf("mugen check: %v\n%s", err, out)
 	}

@@ -42,17 +42,22 @@ func (t *transcript) String() string {
 
 func (u *user) start(args ...string) *running {
 	r := &running{u: u, cmd: u.command(args...), exited: make(chan struct{})}
-	r.cmd.Stdout, r.cmd.Stderr = &r.stdout, &r.stderr
+	r.cmd.Stdout = &r.stdout
 	var err error
 	r.stdin, err = r.cmd.StdinPipe()
 	u.must(err)
-	u.must(r.cmd.Start())
+	r.begin()
+	return r
+}
+
+func (r *running) begin() {
+	r.cmd.Stderr = &r.stderr
+	r.u.must(r.cmd.Start())
 	go func() {
 		defer close(r.exited)
 		_ = r.cmd.Wait() // ProcessState has the outcome
 	}()
-	u.Cleanup(r.kill)
-	return r
+	r.u.Cleanup(r.kill)
 }
 
 func (r *running) send(line string) {

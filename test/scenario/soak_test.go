@@ -41,7 +41,7 @@ func TestSoak(t *testing.T) {
 			return fakeapi.Say("Over.")
 		})
 		var dump transcript
-		cmd := exec.CommandContext(u.Context(), testkit.Binary(u)) // with no deadline
+		cmd := exec.CommandContext(u.Context(), testkit.Release(u)) // with no deadline
 		cmd.Env, cmd.Dir, cmd.Stderr = u.env, u.home, &dump
 		stdin, err := cmd.StdinPipe()
 		u.must(err)
@@ -84,7 +84,7 @@ func TestLimitsHoldUnderAMemoryCap(t *testing.T) {
 	onOne(t, "api", func(u *user) {
 		// capped runs a script in which "$0" is mugen, with 300 MB of data at most.
 		capped := func(script string) string {
-			out, _ := u.program("sh", "-c", "ulimit -d 300000; "+script, testkit.Binary(u)).CombinedOutput()
+			out, _ := u.program("sh", "-c", "ulimit -d 300000; "+script, testkit.Release(u)).CombinedOutput()
 			return string(out)
 		}
 		huge := u.path("work/main/huge.png")

@@ -229,7 +229,7 @@ func TestManyPhotosInOneStepStayUnderAMemoryCap(t *testing.T) {
 		uncapped := filepath.Join(u.home, "claude")
 		u.must(os.WriteFile(uncapped, []byte("#!/bin/sh\nulimit -S -d $(ulimit -H -d)\nexec '"+testkit.Claude(u)+"' \"$@\"\n"), 0o700))
 		u.export("MUGEN_CLAUDE=" + uncapped)
-		out, _ := u.program("sh", "-c", `ulimit -S -d 300000; echo look | "$0"`, testkit.Binary(u)).CombinedOutput()
+		out, _ := u.program("sh", "-c", `ulimit -S -d 300000; echo look | "$0"`, testkit.Release(u)).CombinedOutput()
 		u.wantIn(string(out), "unii: Done.")
 		u.Log(regexp.MustCompile(`VmHWM:\s*\d+ kB`).FindString(string(out)), "for a request of", len(u.lastRequest(fakeapi.Turn).Body)>>20, "MB")
 

@@ -39,12 +39,8 @@ func newUser(t *testing.T) *user { return newUserOn(t, "api") }
 
 func newUserOn(t *testing.T, wire string) *user {
 	t.Parallel()
-	u := &user{T: t, binary: testkit.Binary(t), home: t.TempDir(), fake: fakeapi.New(t)}
-	claude := "claude"
-	if wire == "claude" {
-		claude = testkit.Claude(t)
-	}
-	u.env = append(testkit.Environ(u.home, claude, u.fake, wire), "TERM=xterm-256color", "MUGEN_SYNC=0")
+	u := &user{T: t, binary: testkit.Binary(t), home: testkit.Home(t), fake: fakeapi.New(t)}
+	u.env = append(testkit.Environ(t, u.home, u.fake, wire), "TERM=xterm-256color", "MUGEN_SYNC=0")
 	return u
 }
 

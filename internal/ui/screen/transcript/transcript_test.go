@@ -230,3 +230,19 @@ func TestOldInfoIsDropped(t *testing.T) {
 		t.Errorf("the oldest is:\n%s", r.text())
 	}
 }
+
+func TestAfterMissedEventsItShowsWhatTheLogHas(t *testing.T) {
+	r := newRig(t, 60, 20)
+	call := r.log(chat.Tool, `shell {"command":"make"}`)
+	r.Apply(proto.Status{Turn: proto.Activity{Calls: []proto.Running{{Call: call}}}})
+	r.Apply(proto.Delta{Text: "An old draft"})
+	r.draw()
+
+	r.write("", chat.Message{Kind: chat.Echo, Of: call.ID, Text: "built"})
+	r.write("", chat.Message{Kind: chat.Reply, Text: "It builds."})
+	r.Apply(proto.Missed{Messages: 3})
+	r.Apply(proto.Status{Messages: 3})
+	caughtUp := r.text()
+	r.reopen("")
+	r.wantText(caughtUp)
+}
