@@ -14,8 +14,8 @@ import (
 	"mugen/internal/testkit/fakeapi"
 )
 
-// script runs a shell script in which "$0" is mugen, and returns what it prints.
-func (u *user) script(script string) string {
+// sh runs a shell script in which "$0" is mugen, and returns what it prints.
+func (u *user) sh(script string) string {
 	out, _ := u.program("sh", "-c", script, testkit.Binary(u)).CombinedOutput()
 	return string(out)
 }
@@ -89,7 +89,7 @@ func TestASignalEndsMugenWhileItsOutputIsFull(t *testing.T) {
 func TestAQuestionIsAnsweredOnceThoughNobodyReadsOn(t *testing.T) {
 	onBoth(t, func(u *user) {
 		u.api.Script(fakeapi.Turn, fakeapi.Shell("until test -e ~/gone; do sleep 0.05; done"))
-		if out := u.script(`printf 'question\nnever sent\n' | "$0" | { head -1; exec <&-; touch ~/gone; }`); out != "user: question\n" {
+		if out := u.sh(`printf 'question\nnever sent\n' | "$0" | { head -1; exec <&-; touch ~/gone; }`); out != "user: question\n" {
 			u.Errorf("it prints %q", out)
 		}
 		u.run("")
@@ -107,9 +107,9 @@ func TestOutputThatCannotBeWrittenIsAFailure(t *testing.T) {
 	needLinux(t)
 	onOne(t, "api", func(u *user) {
 		for _, args := range []string{"-p hi", "search hi", "show 0", "export -", "usage", "check", "man", "--help", "--version"} {
-			u.wantIn(u.script(`"$0" `+args+` >/dev/full </dev/null; echo "exit $?"`), "no space left on device", "exit 1")
+			u.wantIn(u.sh(`"$0" `+args+` >/dev/full </dev/null; echo "exit $?"`), "no space left on device", "exit 1")
 		}
-		u.wantIn(u.script(`echo hi | "$0" >/dev/full; echo "exit $?"`), "no space left on device", "exit 1")
+		u.wantIn(u.sh(`echo hi | "$0" >/dev/full; echo "exit $?"`), "no space left on device", "exit 1")
 		if replies := u.logged(chat.Reply); len(replies) != 2 {
 			u.Errorf("the replies are %q", replies)
 		}
@@ -140,7 +140,7 @@ func TestACopyOfALiveChatTouchesNothingAndWaits(t *testing.T) {
 		mugen.until("the command", func() bool { return len(lines(u.home+"/began")) == 1 })
 
 		asked := len(u.api.Requests(fakeapi.Turn))
-		u.wantIn(u.script(`cp -a ~/.mugen ~/backup; MUGEN_DIR=~/backup "$0" </dev/null`), "note: This chat was copied or moved from ~/.mugen")
+		u.wantIn(u.sh(`cp -a ~/.mugen ~/backup; MUGEN_DIR=~/backup "$0" </dev/null`), "note: This chat was copied or moved from ~/.mugen")
 		if now := len(u.api.Requests(fakeapi.Turn)); now != asked {
 			u.Errorf("the copy made %d requests", now-asked)
 		}

@@ -32,7 +32,7 @@ var working = proto.Status{
 }
 
 func TestUsageCreditsAreShownUntilTheLimitResets(t *testing.T) {
-	var s hub.Status
+	var s proto.Status
 	s.Account.OnPlan = true
 	for until, shown := range map[time.Time]bool{ago(-60): true, ago(60): false} {
 		s.Account.Limits.CreditsUntil = until
