@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"encoding/base64"
 	"slices"
 	"strings"
 
@@ -59,6 +60,25 @@ func add[Block block | json.RawMessage](b *body, role string, content []Block) {
 		b.messages = append(b.messages, ',')
 	}
 	b.messages, _ = json.Append(b.messages, message[Block]{role, content}, json.TrustRawMessage) // these types always encode
+}
+
+// addInput appends a message of the user's side. It makes room first, or the
+// encoder would copy the whole conversation for each image.
+func (b *body) addInput(blocks []block) {
+	b.messages = slices.Grow(b.messages, roomFor(blocks))
+	add(b, "user", blocks)
+}
+
+// roomFor estimates the size of blocks as JSON.
+func roomFor(blocks []block) (size int) {
+	const keys = 256
+	for _, b := range blocks {
+		size += keys + len(b.Text) + roomFor(b.Content)
+		if b.Source != nil {
+			size += base64.StdEncoding.EncodedLen(len(b.Source.Data))
+		}
+	}
+	return size
 }
 
 // bytes returns a copy, since the transport may still be reading the last one.

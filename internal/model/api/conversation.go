@@ -72,7 +72,7 @@ func (c *conversation) run(ctx context.Context) error {
 // refusal it asks again without the option that was named, or without input's images.
 func (c *conversation) step(ctx context.Context, input []block) (*response, error) {
 	before := len(c.body.messages)
-	add(c.body, "user", input)
+	c.body.addInput(input)
 	retry := model.Retry{Role: c.request.Role, Host: c.host}
 	var notices []string
 	for ctx.Err() == nil {
@@ -94,7 +94,7 @@ func (c *conversation) step(ctx context.Context, input []block) (*response, erro
 		if failure.Cause == model.Rejected {
 			if found := replaceImages(input, "(image left out: "+failure.Reason+")"); found {
 				c.body.messages = c.body.messages[:before]
-				add(c.body, "user", input)
+				c.body.addInput(input)
 				continue
 			}
 		}

@@ -26,8 +26,8 @@ const (
 	maxPixels = 64 << 20 // bounds the memory that decoding takes
 	// The API scales down any longer side, and with many images refuses it.
 	sentSide = 1568
-	// Twenty images of this size, in base64, still fit in a request.
-	sentBytes = 1 << 20
+	// Forty images of this size, in base64, still fit in a request.
+	sentBytes = 512 << 10
 )
 
 // Sniff returns the media type of an image that a model can read, by its first bytes.
@@ -123,8 +123,14 @@ func encode(img image.Image, lossless bool) (chat.Image, error) {
 		if err := png.Encode(&b, img); err != nil || b.Len() <= sentBytes {
 			return chat.Image{MediaType: "image/png", Data: b.Bytes()}, err
 		}
-		b.Reset()
 	}
-	err := jpeg.Encode(&b, img, &jpeg.Options{Quality: 85})
-	return chat.Image{MediaType: "image/jpeg", Data: b.Bytes()}, err
+	var err error
+	for _, quality := range []int{85, 65} {
+		b.Reset()
+		err = jpeg.Encode(&b, img, &jpeg.Options{Quality: quality})
+		if b.Len() <= sentBytes {
+			break
+		}
+	}
+	return chat.Image{MediaType: "image/jpeg", Data: bytes.Clone(b.Bytes())}, err // b may have grown to many times that
 }
