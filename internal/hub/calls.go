@@ -128,5 +128,5 @@ func callMessage(asked model.ToolCall) chat.Message {
 
 // interrupted returns the result of a call that was not left to finish.
 func interrupted(how string) tool.Result {
-	return tool.Result{Text: "interrupted: " + how, Failed: true, Outcome: chat.Outcome{Verdict: chat.Stopped}}
+	return tool.Interrupted("interrupted: " + how)
 }

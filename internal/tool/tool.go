@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 
+	"mugen/internal/chat"
 	"mugen/internal/model"
 )
 
@@ -51,6 +52,11 @@ var ErrCut = errors.New("cut by the user")
 // Failf returns a failed result.
 func Failf(format string, args ...any) Result {
 	return Result{Text: fmt.Sprintf(format, args...), Failed: true}
+}
+
+// Interrupted returns the result of a call that was stopped, perhaps before it began.
+func Interrupted(text string) Result {
+	return Result{Text: text, Failed: true, Outcome: chat.Outcome{Verdict: chat.Stopped}}
 }
 
 // A Link is the state of something that tools are reached through: a device or

@@ -108,10 +108,5 @@ func reason(err error) string {
 	return err.Error()
 }
 
-// interrupted is the result of a call whose context ended before it was done.
-func interrupted(text string) tool.Result {
-	return tool.Result{Text: text, Failed: true, Outcome: chat.Outcome{Verdict: chat.Stopped}}
-}
-
 // valid replaces each run of bytes that are not UTF-8.
 func valid(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }

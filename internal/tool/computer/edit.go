@@ -146,7 +146,7 @@ func (ds *documents) get(file location) (*document, error) {
 
 func saveAndReport(ctx context.Context, ds ...*document) tool.Result {
 	if ctx.Err() != nil {
-		return interrupted("Interrupted. No file was changed.")
+		return tool.Interrupted("Interrupted. No file was changed.")
 	}
 	if err := save(ds); err != nil {
 		return tool.Failf("Cannot write %v.", err)

@@ -55,7 +55,7 @@ func (c *Computer) read(ctx context.Context, call tool.Call, in readInput) tool.
 	case err == nil:
 		return result
 	case ctx.Err() != nil:
-		return interrupted("Interrupted.")
+		return tool.Interrupted("Interrupted.")
 	}
 	return tool.Failf("Cannot read %s: %s.", file.path, reason(err))
 }

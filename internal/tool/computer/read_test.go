@@ -67,7 +67,8 @@ func TestPagesJoinUpToTheFile(t *testing.T) {
 		}
 		joined.WriteString(strings.TrimSuffix(page, m[0]))
 		offset, _ = strconv.Atoi(m[1])
-		if at, _ = strconv.Atoi(m[2]); at == 0 {
+		at, _ = strconv.Atoi(m[2])
+		if at == 0 {
 			joined.WriteString("\n")
 		}
 	}
