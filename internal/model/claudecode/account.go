@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"mugen/internal/model"
+	"mugen/internal/sys/proc"
 )
 
 // queryLimit is how long mugen waits for the answer to a query.
@@ -131,7 +132,7 @@ func (b *Backend) query(ctx context.Context, args ...string) ([]byte, error) {
 		return nil, err
 	}
 	var out bytes.Buffer
-	var stderr tail
+	var stderr proc.Tail
 	cmd.Stdout, cmd.Stderr = &out, &stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	exited := make(chan error, 1)
@@ -141,7 +142,7 @@ func (b *Backend) query(ctx context.Context, args ...string) ([]byte, error) {
 	select {
 	case err := <-exited:
 		if err != nil {
-			return out.Bytes(), cannotRun(stderr.explain(err))
+			return out.Bytes(), cannotRun(describeExit(err, &stderr))
 		}
 		return out.Bytes(), nil
 	case <-time.After(limit):

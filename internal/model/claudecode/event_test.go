@@ -12,6 +12,7 @@ import (
 	"mugen/internal/chat"
 	"mugen/internal/model"
 	"mugen/internal/model/modeltest"
+	"mugen/internal/sys/proc"
 )
 
 func TestSizeIsThePromptsAndSpeedTheReportedOne(t *testing.T) {
@@ -62,7 +63,7 @@ func FuzzEvents(f *testing.F) {
 	defer sink.Close()
 	f.Fuzz(func(t *testing.T, output string) {
 		lines := slices.Collect(strings.Lines(output))
-		p := &process{stdin: sink, silence: time.Millisecond, events: make(chan event, len(lines))}
+		p := &process{child: &proc.Piped{Stdin: sink}, silence: time.Millisecond, events: make(chan event, len(lines))}
 		p.setup.Role, p.setup.WebSearch = model.Summary, true
 		p.life, p.kill = context.WithCancel(t.Context())
 		for _, line := range lines {

@@ -85,7 +85,7 @@ func (l *launcher) open(ctx context.Context, s setup) (*process, error) {
 			return nil, err
 		}
 		exit := p.describeExit()
-		flag := unknownOption.FindStringSubmatch(p.stderr.String())
+		flag := unknownOption.FindStringSubmatch(p.child.Stderr.String())
 		switch {
 		case flag == nil:
 			return nil, cannotRun(exit)

@@ -9,14 +9,12 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
 
-	"mugen/internal/chat"
 	"mugen/internal/model"
 	"mugen/internal/sys/proc"
 	"mugen/internal/sys/rescue"
@@ -44,11 +42,8 @@ type process struct {
 	onCredits bool // as it last reported
 
 	events chan event // closed when the output has ended
-	stdin  *os.File
-	stdout *os.File
-	lock   proc.Lock // of the sign-in
-	child  *proc.Process
-	stderr tail
+	lock   proc.Lock  // of the sign-in
+	child  *proc.Piped
 
 	life     context.Context
 	kill     context.CancelFunc // ends the process as soon as that is safe; does not block
@@ -56,22 +51,11 @@ type process struct {
 }
 
 func (p *process) start(life context.Context, cmd *exec.Cmd, groups *proc.Groups) error {
-	childIn, stdin, err := os.Pipe()
+	child, err := groups.StartPiped(cmd, p.lock)
 	if err != nil {
 		return err
 	}
-	defer childIn.Close()
-	stdout, childOut, err := os.Pipe()
-	if err != nil {
-		return errors.Join(err, stdin.Close())
-	}
-	defer childOut.Close()
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = childIn, childOut, &p.stderr
-	p.child, err = groups.StartHeeding(cmd, p.lock)
-	if err != nil {
-		return errors.Join(err, stdin.Close(), stdout.Close())
-	}
-	p.args, p.stdin, p.stdout = cmd.Args, stdin, stdout
+	p.args, p.child = cmd.Args, child
 	p.events, p.finished = make(chan event, 256), make(chan struct{})
 	p.life, p.kill = context.WithCancel(life)
 	return nil
@@ -88,10 +72,10 @@ func (p *process) supervise() {
 	if !cancelStop() {
 		p.child.Stop() // waits for the rest of the group, as when claude is a wrapper
 	}
-	_ = p.stdout.SetReadDeadline(time.Now().Add(drainWait))
+	_ = p.child.Stdout.SetReadDeadline(time.Now().Add(drainWait))
 	reading.Wait()
-	p.stdin.Close()
-	p.stdout.Close()
+	p.child.Stdin.Close()
+	p.child.Stdout.Close()
 	if p.unused.Load() && p.debugLog != "" {
 		os.Remove(p.debugLog)
 	}
@@ -102,7 +86,7 @@ func (p *process) supervise() {
 func (p *process) read() {
 	defer rescue.Terminal()
 	defer close(p.events)
-	lines := bufio.NewReaderSize(p.stdout, 64<<10)
+	lines := bufio.NewReaderSize(p.child.Stdout, 64<<10)
 	for {
 		line, err := lines.ReadBytes('\n')
 		if e, ok := parseEvent(line); ok && !p.answer(e) {
@@ -126,8 +110,8 @@ func (p *process) send(message any) {
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(message)
 	if err == nil {
-		_ = p.stdin.SetWriteDeadline(time.Now().Add(p.silence))
-		_, err = p.stdin.Write(line.Bytes())
+		_ = p.child.Stdin.SetWriteDeadline(time.Now().Add(p.silence))
+		_, err = p.child.Stdin.Write(line.Bytes())
 	}
 	if err != nil && !errors.Is(err, os.ErrClosed) {
 		p.kill()
@@ -191,7 +175,7 @@ func (p *process) finish() {
 	close(p.finished)
 	go func() {
 		p.lock.Await() // at the end of its input it gives a renewal only two seconds
-		p.stdin.Close()
+		p.child.Stdin.Close()
 	}()
 	wait := hookWait
 	if p.setup.quiet {
@@ -211,39 +195,20 @@ func (p *process) retire() {
 // once the output has ended.
 func (p *process) describeExit() string {
 	p.kill()
-	return p.stderr.explain(p.child.Wait())
+	return describeExit(p.child.Wait(), &p.child.Stderr)
 }
 
 func (p *process) died() error {
 	return fmt.Errorf("%w: %w", errDied, model.Failf(model.Unavailable, "Claude Code ended unexpectedly (%s)", p.describeExit()))
 }
 
-// A tail keeps the end of what is written to it.
-type tail struct {
-	mu   sync.Mutex
-	text string
-}
-
-func (t *tail) Write(b []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.text = strings.Clone(chat.TailChars(t.text+string(b), 2000))
-	return len(b), nil
-}
-
-func (t *tail) String() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.text
-}
-
-// explain says how a program ended, in its own words if it had any.
-func (t *tail) explain(exit error) string {
+// describeExit says how a program ended, in its own words if it had any.
+func describeExit(exit error, stderr *proc.Tail) string {
 	how := "it exited"
 	if exit != nil {
 		how = exit.Error()
 	}
-	if said := model.Phrase(t.String()); said != "" {
+	if said := model.Phrase(stderr.String()); said != "" {
 		return how + ": " + said
 	}
 	return how

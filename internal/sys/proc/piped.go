@@ -21,8 +21,8 @@ type Piped struct {
 	Stderr Tail
 }
 
-// StartPiped is Start for a command whose three standard files are not set.
-func (g *Groups) StartPiped(cmd *exec.Cmd) (*Piped, error) {
+// StartPiped is StartHeeding for a command whose three standard files are not set.
+func (g *Groups) StartPiped(cmd *exec.Cmd, lock Lock) (*Piped, error) {
 	childIn, stdin, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -37,7 +37,7 @@ func (g *Groups) StartPiped(cmd *exec.Cmd) (*Piped, error) {
 
 	p := &Piped{Stdin: stdin, Stdout: stdout}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = childIn, childOut, &p.Stderr
-	p.Process, err = g.Start(cmd)
+	p.Process, err = g.StartHeeding(cmd, lock)
 	if err != nil {
 		stdin.Close()
 		stdout.Close()

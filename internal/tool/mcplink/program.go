@@ -83,7 +83,7 @@ func (p Program) start() (*proc.Piped, error) {
 		cmd.Env = append(cmd.Env, "PWD="+p.Dir)
 	}
 	cmd.WaitDelay = exitWait / 2 // a daemon that it leaves may hold its stderr
-	child, err := p.Groups.StartPiped(cmd)
+	child, err := p.Groups.StartPiped(cmd, "")
 	if err != nil {
 		return nil, fmt.Errorf("cannot run %s: %w", p.Command[0], err)
 	}
