@@ -55,6 +55,7 @@ type Hub struct {
 func New(config Config) *Hub {
 	h := &Hub{requests: make(chan request), typing: make(chan struct{}, 1), ended: make(chan struct{})}
 	h.shared = &shared{config: config, store: config.Store, workers: newWorkers()}
+	h.config.Backend = watchedBackend{config.Backend, h.shared}
 	h.journal = journal.New(h.store, h.wrote)
 	h.gate = newGate(h.workers, h.journal, config.Attendance)
 	h.files = newFiles(h.store)

@@ -116,12 +116,8 @@ func (c *conversation) observe(event model.Event) {
 		r.usage = r.usage.Plus(e.Usage)
 		r.firstSize = cmp.Or(r.firstSize, e.Size)
 		r.maxSize = max(r.maxSize, e.Size)
-	case model.Notice:
-		c.outbox.notice(e.Text)
 	case model.Retrying:
 		c.enter(proto.Retrying, time.Now().Add(e.Wait))
-	case model.Limited:
-		c.account.Limits = e.Limits
 	case model.Answered:
 		c.journal.Show(c.agent, chat.Aside{Kind: chat.CacheLine, Usage: r.usage})
 		r.answered, r.usage = true, chat.Usage{}

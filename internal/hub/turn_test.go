@@ -274,16 +274,19 @@ func TestAProjectsInstructionsAreLookedForAtEachTurn(t *testing.T) {
 	})
 }
 
-func TestANoticeIsGivenOnce(t *testing.T) {
-	withRig(t, func(r *rig) {
-		r.always(model.Turn, func(t *talk) error {
-			t.host.Observe(model.Notice{Text: "This is billed."})
-			return t.answer("Done.")
+func TestANoticeIsGivenOnceWhicheverRequestBringsIt(t *testing.T) {
+	for _, role := range []model.Role{model.Turn, model.Summary} {
+		withRig(t, func(r *rig) {
+			r.always(role, func(t *talk) error {
+				t.host.Observe(model.Notice{Text: "This is billed."})
+				t.host.Observe(model.Limited{Limits: model.Limits{Weekly: model.Window{Used: 1}}})
+				return t.answer("Done.")
+			})
+			r.start()
+			r.send(long("one", 900), long("two", 900))
+			if notices := eventsOf[proto.Notice](r); len(notices) != 1 || r.hub.Status().Account.Limits.Weekly.Used != 1 {
+				t.Errorf("%s: the notices are %q, and the account %+v", role, notices, r.hub.Status().Account)
+			}
 		})
-		r.start()
-		r.send("one", "two")
-		if notices := eventsOf[proto.Notice](r); len(notices) != 1 {
-			t.Errorf("the notices are %q", notices)
-		}
-	})
+	}
 }
