@@ -38,7 +38,8 @@ var (
 
 // A database is the index's file, which any process may replace at any time.
 type database struct {
-	path string
+	path   string
+	verify func() error // whether the data dir may be written to
 
 	mu     sync.Mutex
 	db     *sql.DB
@@ -115,6 +116,9 @@ func (d *database) open() (*sql.DB, error) {
 		return d.db, nil
 	}
 	d.release()
+	if err := d.verify(); err != nil {
+		return nil, err
+	}
 	// SQLite would make it world-readable, and gives its other files the same mode.
 	// An existing file must not be opened here: closing it would drop SQLite's locks.
 	if f, err := os.OpenFile(d.path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600); err == nil {

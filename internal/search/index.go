@@ -39,7 +39,7 @@ func New(st *store.Store, quoting []string) *Index {
 	x := &Index{
 		store:   st,
 		quoting: quoting,
-		db:      &database{path: st.Path(layout.Search)},
+		db:      &database{path: st.Path(layout.Search), verify: st.Verify},
 		writing: make(chan struct{}, 1),
 		poked:   make(chan struct{}, 1),
 	}

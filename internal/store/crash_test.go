@@ -139,7 +139,8 @@ func TestEveryOperationFails(t *testing.T) {
 			for first, reached := 1, true; reached; first++ {
 				r, p, count := newRig(t), new(promises), 0
 				fsys := r.run(p, func(*faultfs.FS, faultfs.Op) error {
-					if count++; count >= first && count < first+failures {
+					count++
+					if count >= first && count < first+failures {
 						return syscall.ENOSPC
 					}
 					return nil

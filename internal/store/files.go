@@ -56,7 +56,26 @@ func (s *Store) writeFile(name string, text []byte) error {
 }
 
 func (s *Store) writeBytes(name string, data []byte) error {
-	return s.changeFile(name, &s.files, func(path string) error { return s.disk.WriteFile(path, data) })
+	return s.changeFile(name, &s.files, func(path string) error {
+		err := s.disk.WriteFile(path, data)
+		if err == nil && (name == layout.View || name == layout.State) {
+			s.lastSaved[name] = data
+		}
+		return err
+	})
+}
+
+// saveDeletedState writes the view and the state again if they have gone since
+// they last changed, or the next start would lack the goal and plan mode.
+func (s *Store) saveDeletedState() (err error) {
+	s.files.Lock()
+	defer s.files.Unlock()
+	for name, data := range s.lastSaved {
+		if _, statErr := os.Lstat(s.Path(name)); errors.Is(statErr, fs.ErrNotExist) {
+			err = errors.Join(err, s.disk.WriteFile(s.Path(name), data))
+		}
+	}
+	return err
 }
 
 // appendLine adds to a file that is not worth a sync.

@@ -8,12 +8,12 @@ import (
 	"mugen/internal/store/disk"
 )
 
-// mayWrite comes before every write. It fails for as long as a log lacks
-// something that it had, or another process has the data dir: whatever was
-// written meanwhile would be in the way when that is put right.
-func (s *Store) mayWrite() error {
+// Verify comes before every write to the data dir. In a writer it fails for as
+// long as a log lacks something that it had, or another process has the dir:
+// whatever was written meanwhile would be in the way when that is put right.
+func (s *Store) Verify() error {
 	if !s.disk.Writable() {
-		return disk.ErrReader
+		return nil
 	}
 	// The lock comes last, since taking it anew makes a file.
 	for _, verify := range [...]func() error{s.log.Verify, s.tree.Verify, s.agents.verify, s.lock.Keep} {
@@ -40,6 +40,14 @@ func (s *Store) holdsThisChat() bool {
 	}
 	_, err := os.Stat(s.log.Oldest())
 	return err == nil && s.lock.Keep() == nil
+}
+
+// mayWrite is Verify for the store's own writes, of which a reader makes none.
+func (s *Store) mayWrite() error {
+	if !s.disk.Writable() {
+		return disk.ErrReader
+	}
+	return s.Verify()
 }
 
 // remove deletes one of the small files, if it is there.

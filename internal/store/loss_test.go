@@ -57,7 +57,7 @@ func (r *rig) keepLines(name string, n int) {
 
 // files describes all that is in the data dir.
 func (r *rig) files() (all []string) {
-	_ = filepath.WalkDir(r.dir, func(path string, e fs.DirEntry, err error) error { // it may be gone
+	_ = filepath.WalkDir(r.dir, func(path string, _ fs.DirEntry, err error) error { // it may be gone
 		if err == nil {
 			data, _ := os.ReadFile(path)
 			all = append(all, path+": "+string(data))
@@ -136,6 +136,15 @@ func TestClosingDoesNotMakeTheDataDirAgain(t *testing.T) {
 	r.close()
 	if files := r.files(); len(files) > 0 {
 		t.Errorf("%q", files)
+	}
+}
+
+func TestAViewThatWasDeletedIsSavedOnClosing(t *testing.T) {
+	r := newRig(t).open()
+	r.must(r.SaveView(store.View{Goal: "ship"}))
+	r.remove("view.json")
+	if view, _ := r.open().LoadView(); view.Goal != "ship" {
+		t.Error("the goal is gone")
 	}
 }
 

@@ -65,8 +65,9 @@ type Store struct {
 	stamps   stamps
 	rewrites rewrites
 
-	files sync.Mutex // held to replace a small file
-	lines sync.Mutex // held to add to the history or a display file
+	files     sync.Mutex        // taken to replace a small file, and guards lastSaved
+	lastSaved map[string][]byte // by name, of the files that hold the chat's state
+	lines     sync.Mutex        // taken to add to the history or a display file
 
 	refreshing sync.Mutex // guards generation
 	generation string
@@ -116,7 +117,7 @@ func newStore(dir string, d *disk.Disk, now func() time.Time) *Store {
 	if now == nil {
 		now = time.Now
 	}
-	s := &Store{dir: dir, disk: d, now: now}
+	s := &Store{dir: dir, disk: d, now: now, lastSaved: map[string][]byte{}}
 	s.agents.indexes, s.agents.written = map[string]*agentIndex{}, map[string]fileEnd{}
 	s.log = daylog.New(d, s.Path(layout.Log), func() *logCatalog { return &logCatalog{counts: &s.counts} })
 	s.tree = daylog.New(d, s.Path(layout.Tree), func() *treeCatalog { return &treeCatalog{store: s} })
@@ -242,7 +243,7 @@ func (s *Store) warnOfDamage(d daylog.Damage) {
 
 func (s *Store) warnOfMissing(what string) {
 	s.warnings = append(s.warnings, "The log is missing "+what+
-		". No id is used again. Put the lines back from a backup, or quit and run mugen check --repair.")
+		". No id is used again. Put the lines back if a backup has them.")
 }
 
 func (s *Store) describe(d daylog.Damage) string {
@@ -274,7 +275,7 @@ func (s *Store) save() error {
 		}
 		return nil // all that was acknowledged was written
 	}
-	err := errors.Join(s.log.Save(), s.tree.Save())
+	err := errors.Join(s.log.Save(), s.tree.Save(), s.saveDeletedState())
 	for _, path := range s.disk.Unfinished() {
 		err = errors.Join(err, s.disk.Mend(path))
 	}

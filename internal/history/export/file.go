@@ -78,10 +78,11 @@ func exportMayGo(chatIsEmpty bool) func(io.Reader) error {
 			return errNoExport
 		}
 		if !decoder.More() {
-			if next() == json.Delim(']') && next() == "summaries" {
-				return nil
+			next() // the end of the empty list
+			if next() != "summaries" {
+				return errNoExport
 			}
-			return errNoExport
+			return nil
 		}
 		first := message{ID: -1}
 		if decoder.Decode(&first) != nil || first.ID != 0 || first.Kind == "" || first.Date == "" {

@@ -61,7 +61,7 @@ type Log[C Catalog] struct {
 	disk       *disk.Disk
 	newCatalog func() C
 
-	appending sync.Mutex // held while an append writes and syncs, which reads do not wait for
+	appending sync.Mutex // locked while an append writes and syncs, which reads do not wait for
 
 	mu      sync.Mutex
 	state   progress[C]

@@ -22,7 +22,11 @@ const (
 func (l *Log[C]) CatchUp(ls Listing, w Watcher) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.catchUp(ls, w)
+	err := l.catchUp(ls, w)
+	if err == nil && l.disk.Writable() {
+		l.seen = l.look() // which spares the first Verify a second listing
+	}
+	return err
 }
 
 // Rebuild indexes the files as listed, trusting nothing from before.

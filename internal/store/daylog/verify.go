@@ -32,17 +32,21 @@ func (l *Log[C]) verify() error {
 		return nil
 	}
 	l.seen = sighting{}
-	// These come before the listing, so that a change in between shows next time.
-	dir, _ := os.Stat(l.dir)
-	newest, _ := os.Stat(l.path(l.state.Files.newest().Day))
+	seen := l.look() // before the listing, so that a change in between shows next time
 	ls, err := l.listWhole()
 	if err != nil {
 		return err
 	}
 	l.closeFiles() // any of them may have been replaced by a copy
-	l.seen = sighting{dir: dir, newest: newest}
+	l.seen = seen
 	l.behind = l.behind || !slices.Equal(ls, l.state.Files)
 	return nil
+}
+
+func (l *Log[C]) look() sighting {
+	dir, _ := os.Stat(l.dir)
+	newest, _ := os.Stat(l.path(l.state.Files.newest().Day))
+	return sighting{dir: dir, newest: newest}
 }
 
 // looksUnchanged looks at the directory, whose time moves when a file comes or
