@@ -60,7 +60,8 @@ func (f figure) on(what string) figure { return figure{f.value, f.unit, "(" + wh
 func compare(what string, ours, theirs figure, goal float64) {
 	ratio, verdict := ours.value/theirs.value, ""
 	if goal > 0 {
-		if verdict = fmt.Sprintf("≤ %g", goal); ratio > goal {
+		verdict = fmt.Sprintf("≤ %g", goal)
+		if ratio > goal {
 			verdict += " **missed**"
 		}
 	}

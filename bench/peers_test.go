@@ -103,7 +103,8 @@ func (k keyboard) timeCalls(what string, calls int, call func(int) fakeapi.Reply
 		if r.Step() > 0 {
 			k.add(what, answered, r.Arrived)
 		}
-		if answered = time.Now(); r.Step() < calls {
+		answered = time.Now()
+		if r.Step() < calls {
 			return call(r.Step())
 		}
 		close(done)

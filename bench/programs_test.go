@@ -142,7 +142,8 @@ func (p *program) respond(w http.ResponseWriter, r *http.Request) {
 	send("created", `"response":{"id":"r"}`)
 	send("output_item.added", fmt.Sprintf(item, ""))
 	for line := range strings.Lines(text) {
-		if time.Sleep(pace); r.Context().Err() != nil {
+		time.Sleep(pace)
+		if r.Context().Err() != nil {
 			return
 		}
 		send("output_text.delta", fmt.Sprintf(`"delta":%q`, line))

@@ -48,10 +48,12 @@ type parts struct {
 
 func openParts(s *settings, attendance hub.Attendance) (p *parts, err error) {
 	p = new(parts)
-	if p.startDir, err = os.Getwd(); err != nil {
+	p.startDir, err = os.Getwd()
+	if err != nil {
 		return nil, err
 	}
-	if p.store, err = s.openStore(); err != nil {
+	p.store, err = s.openStore()
+	if err != nil {
 		return nil, err
 	}
 	p.groups = proc.NewGroups(filepath.Join(s.dir, layout.Run))

@@ -84,7 +84,8 @@ func (s *settings) load() error {
 }
 
 func (s *settings) setWebSearch(value string) error {
-	switch value = strings.ToLower(value); {
+	value = strings.ToLower(value)
+	switch {
 	case value == "off":
 	case strings.HasPrefix(value, "web_search_"):
 		s.webSearch = value
@@ -142,7 +143,8 @@ func pick(into *chat.Pick, effort chat.Effort) func(string) error {
 
 func number(into *int, most int) func(string) error {
 	return func(value string) (err error) {
-		if *into, err = strconv.Atoi(value); err != nil || *into < 1 || *into > most {
+		*into, err = strconv.Atoi(value)
+		if err != nil || *into < 1 || *into > most {
 			return fmt.Errorf("%q is not a whole number from 1 to %d", value, most)
 		}
 		return nil
@@ -151,7 +153,8 @@ func number(into *int, most int) func(string) error {
 
 func oneOf(into *string, choices ...string) func(string) error {
 	return func(value string) error {
-		if *into = strings.ToLower(value); !slices.Contains(choices, *into) {
+		*into = strings.ToLower(value)
+		if !slices.Contains(choices, *into) {
 			return fmt.Errorf("%q is not one of %s", value, strings.Join(choices, ", "))
 		}
 		return nil

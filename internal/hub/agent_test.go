@@ -106,7 +106,8 @@ func TestPlanModeBindsAgentsAtWork(t *testing.T) {
 		r.send("go")
 		r.do(proto.SetPlan{On: true})
 		pass(time.Hour)
-		if r.wantIn(r.lastAsked(model.Turn), "shell is refused"); len(r.ran) > 0 {
+		r.wantIn(r.lastAsked(model.Turn), "shell is refused")
+		if len(r.ran) > 0 {
 			t.Errorf("ran %q", r.ran)
 		}
 	})

@@ -20,7 +20,8 @@ func long(name string, size int) string { return name + " " + strings.Repeat("wo
 // cached returns the blocks up to the mark.
 func cached(req model.Request) (texts []string) {
 	for _, block := range req.Blocks {
-		if texts = append(texts, block.Text); block.Mark {
+		texts = append(texts, block.Text)
+		if block.Mark {
 			break
 		}
 	}
@@ -37,7 +38,8 @@ func TestEachTurnAddsOneBlockToTheCachedViewEvenAcrossRestarts(t *testing.T) {
 		})
 		r.start()
 		for i := range 16 {
-			if r.send("go"); i%5 == 0 {
+			r.send("go")
+			if i%5 == 0 {
 				r.restart()
 			}
 			if size := r.hub.Status().ViewBytes; size > 128_000 {
@@ -65,7 +67,8 @@ func TestAFoldThatIsNearlyDueComesWhenTheCacheIsCold(t *testing.T) {
 			r.send(long("warm", 450))
 		}
 		pass(2 * time.Hour)
-		if r.send("back"); r.hub.Status().ViewBytes > 65_000 {
+		r.send("back")
+		if r.hub.Status().ViewBytes > 65_000 {
 			t.Errorf("the view has %d bytes", r.hub.Status().ViewBytes)
 		}
 	})
@@ -85,14 +88,16 @@ func TestTurnsGoOnThroughASummaryOutageWhichIsRetriedEachMinute(t *testing.T) {
 			t.Errorf("waited %v for a request of %d bytes; status %+v", time.Since(start), len(request), s)
 		}
 		first := len(r.asked(model.Summary))
-		if pass(10*time.Minute + time.Second); first != 4 || len(r.asked(model.Summary)) != 44 {
+		pass(10*time.Minute + time.Second)
+		if first != 4 || len(r.asked(model.Summary)) != 44 {
 			t.Errorf("%d tries at first, and %d in ten minutes", first, len(r.asked(model.Summary)))
 		}
 
 		r.always(model.Summary, says("gist"))
 		pass(time.Minute)
 		asked := len(r.asked(model.Summary))
-		if pass(time.Hour); r.hub.Status().Unsummarized > 0 || len(r.asked(model.Summary)) > asked {
+		pass(time.Hour)
+		if r.hub.Status().Unsummarized > 0 || len(r.asked(model.Summary)) > asked {
 			t.Errorf("not caught up and quiet: %+v", r.hub.Status())
 		}
 	})
@@ -109,7 +114,8 @@ func TestATurnWaitsForSlowSummariesOnlyPastTheLimitAndNotForLong(t *testing.T) {
 		if phase := r.hub.Status().Turn.Phase; phase != proto.AwaitingSummaries || sent < 15 || sent > 18 {
 			t.Fatalf("phase %v after %d messages", phase, sent)
 		}
-		if pass(10 * time.Second); len(r.asked(model.Turn)) != sent {
+		pass(10 * time.Second)
+		if len(r.asked(model.Turn)) != sent {
 			t.Error("the turn still waits")
 		}
 	})
@@ -155,7 +161,8 @@ func TestAHugeMessageIsLoggedWholeAndAskedInPart(t *testing.T) {
 				t.Fatalf("a %s request has %d bytes", req.Role, size)
 			}
 		}
-		if r.wantIn(textOf(r.asked(model.Turn)[0].Blocks), "start a line", "end\n[cut to fit: zoom 0"); r.log("")[0].Text != huge {
+		r.wantIn(textOf(r.asked(model.Turn)[0].Blocks), "start a line", "end\n[cut to fit: zoom 0")
+		if r.log("")[0].Text != huge {
 			t.Error("the log does not have it whole")
 		}
 	})
@@ -189,7 +196,8 @@ func TestAnImportsSummariesComeBehindTheChatsOwn(t *testing.T) {
 		r.start()
 		r.send(long("after", 900))
 		r.wantIn(r.lastAsked(model.Turn), "0+1|user: before the import", "1999-03-04; no summary yet: search or zoom it")
-		if pass(6 * time.Second); r.hub.Status().Unsummarized > 0 || r.hub.Status().Summarizing || r.hub.Status().ImportLeft < 250 {
+		pass(6 * time.Second)
+		if r.hub.Status().Unsummarized > 0 || r.hub.Status().Summarizing || r.hub.Status().ImportLeft < 250 {
 			t.Errorf("the chat's own line did not come first: %+v", r.hub.Status())
 		}
 		pass(2 * time.Hour)

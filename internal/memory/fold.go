@@ -90,7 +90,8 @@ func (v *View) opened(count, budget int) (lines []Line, whole bool) {
 		parent := pairs.takeLeastDue()
 		l, r := parent.Halves()
 		left, right := v.lineAt(l), v.lineAt(r)
-		if budget += weight(shown[parent]); weight(left)+weight(right) > budget {
+		budget += weight(shown[parent])
+		if weight(left)+weight(right) > budget {
 			return inOrder(shown), false
 		}
 		delete(shown, parent)

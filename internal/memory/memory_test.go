@@ -161,7 +161,8 @@ func TestALostViewComesBackAtItsNormalSize(t *testing.T) {
 func TestAViewWithoutATreeStaysSmall(t *testing.T) {
 	v := memory.Restore(partial{}, memory.ChatBounds, nil, memory.Saved{}, 1_000_000)
 	for count := 1_000_001; count < 1_005_000; count++ {
-		if v.Extend(count); len(v.Lines()) > 2001 {
+		v.Extend(count)
+		if len(v.Lines()) > 2001 {
 			t.Fatalf("%d lines", len(v.Lines()))
 		}
 	}

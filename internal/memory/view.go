@@ -72,7 +72,7 @@ func Restore(tree Tree, bounds Bounds, imports Imports, saved Saved, count int) 
 		v.descend(root, listed)
 	}
 	v.grow(count)
-	v.settle()
+	v.foldIfWorthIt()
 	return v
 }
 
@@ -131,12 +131,12 @@ func (v *View) Take(nodes ...chat.Node) {
 			v.tally(v.lines[i], +1)
 		}
 	}
-	v.settle()
+	v.foldIfWorthIt()
 }
 
-// settle folds if that is worth a cache write: once every placeholder has its
+// foldIfWorthIt folds if that is worth a cache write: once every placeholder has its
 // summary, or when an overfull view can get far down in one go.
-func (v *View) settle() {
+func (v *View) foldIfWorthIt() {
 	if v.placeholdersBuilt() {
 		v.layOut(v.Reach())
 	}
@@ -153,7 +153,8 @@ func (v *View) placeholdersBuilt() bool {
 	found := false
 	for _, line := range slices.Backward(v.lines) {
 		if line.State == Held {
-			if _, found = v.tree.Node(line.Span); !found {
+			_, found = v.tree.Node(line.Span)
+			if !found {
 				return false
 			}
 		}

@@ -39,7 +39,8 @@ func TestTheDataDirIsPrivateAndHoldsNoCredential(t *testing.T) {
 				want = 0o600
 				u.wantNotIn(path+":\n"+u.read(path), credentials...)
 			}
-			if names += path + "\n"; info.Mode() != want {
+			names += path + "\n"
+			if info.Mode() != want {
 				u.Errorf("%s has mode %v", path, info.Mode())
 			}
 			return nil

@@ -119,7 +119,8 @@ func TestTheDraftSurvivesAndASentMessageDoesNot(t *testing.T) {
 	tm.Await("λ left at a quit, and at a crash")
 	tm.Send(enter)
 	tm.Await("❯ left at a quit")
-	if u.crash(tm); u.draft() != "" {
+	u.crash(tm)
+	if u.draft() != "" {
 		t.Errorf("the draft is still %q", u.draft())
 	}
 }

@@ -141,7 +141,8 @@ func (u *user) sent() (texts []string) {
 	for id := 0; id < st.Count(); {
 		m, err := st.Message(id)
 		u.check(err)
-		if id = m.End(); m.Kind == chat.User {
+		id = m.End()
+		if m.Kind == chat.User {
 			texts = append(texts, m.Text)
 		}
 	}

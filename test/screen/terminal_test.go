@@ -63,7 +63,8 @@ func TestADeadTerminalEndsMugenAndKeepsTheDraft(t *testing.T) {
 	tm.Send("unsent")
 	tm.Await("λ unsent")
 	tm.HangUp()
-	if u.awaitExit(tm); u.draft() != "unsent" {
+	u.awaitExit(tm)
+	if u.draft() != "unsent" {
 		t.Errorf("the draft is %q", u.draft())
 	}
 }
@@ -128,7 +129,8 @@ func TestAPipeGetsNoEscapeCodes(t *testing.T) {
 	tm := u.run(exec.Command("/bin/sh", "-c", `echo /status | "$0"; "$0" | cat; echo done`, u.binary), 80, 40)
 	tm.Await("work dir")
 	tm.Send("/quit", enter)
-	if tm.Await("done"); strings.Contains(tm.Output(0), "\x1b") {
+	tm.Await("done")
+	if strings.Contains(tm.Output(0), "\x1b") {
 		t.Errorf("mugen wrote %q", tm.Output(0))
 	}
 }

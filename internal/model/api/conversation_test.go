@@ -127,7 +127,8 @@ func TestWaitTooLongToSitThroughIsPassedOn(t *testing.T) {
 	at := time.Now().Add(time.Hour).Truncate(time.Second)
 	r := newRig(t, fakeapi.Busy(0).Header("retry-after", at.UTC().Format(http.TimeFormat)))
 	err := r.try(modeltest.Turn("Go."))
-	if modeltest.WantFailure(t, err, model.Unavailable, "busy"); !model.Until(err).Equal(at) {
+	modeltest.WantFailure(t, err, model.Unavailable, "busy")
+	if !model.Until(err).Equal(at) {
 		t.Errorf("until %v, want %v", model.Until(err), at)
 	}
 }

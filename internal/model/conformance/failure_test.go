@@ -37,7 +37,8 @@ func TestFailuresAreNamedAndNeverSaid(t *testing.T) {
 			onBoth(t, func(r *rig) {
 				r.fake.Always(fakeapi.Turn, c.reply)
 				err := r.try(r.Context(), modeltest.Turn("Hi."))
-				if modeltest.WantFailure(r, err, c.cause); !regexp.MustCompile(c.phrase).MatchString(err.Error()) {
+				modeltest.WantFailure(r, err, c.cause)
+				if !regexp.MustCompile(c.phrase).MatchString(err.Error()) {
 					r.Errorf("%q does not match %q", err, c.phrase)
 				}
 				r.wantStory()

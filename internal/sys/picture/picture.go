@@ -32,7 +32,8 @@ const (
 
 // Sniff returns the media type of an image that a model can read, by its first bytes.
 func Sniff(data []byte) (mediaType string, ok bool) {
-	switch mediaType = http.DetectContentType(data); mediaType {
+	mediaType = http.DetectContentType(data)
+	switch mediaType {
 	case "image/png", "image/jpeg", "image/gif", "image/webp":
 		return mediaType, true
 	}

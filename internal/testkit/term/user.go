@@ -33,7 +33,8 @@ func (tm *Term) Click(at uv.Position) { tm.Drag(at, at) }
 // Drag presses the left button at one cell and releases it at another.
 func (tm *Term) Drag(from, to uv.Position) {
 	const motion = 32
-	if tm.Mouse(0, from); from != to {
+	tm.Mouse(0, from)
+	if from != to {
 		tm.Mouse(motion, to)
 	}
 	tm.Send(fmt.Sprintf("\x1b[<0;%d;%dm", to.X+1, to.Y+1))

@@ -126,7 +126,8 @@ func TestCredentialsStayOut(t *testing.T) {
 	command := fmt.Sprintf("seq 50000; printf 'key %s'; until [ -e seen ]; do sleep 0.02; done; echo %s; sleep 0.2", key[:15], key[15:])
 	var shown strings.Builder
 	result := r.run(t.Context(), "shell", shell(command), tool.Call{Output: func(tail string) {
-		if shown.WriteString(tail); strings.Contains(tail, "key ") {
+		shown.WriteString(tail)
+		if strings.Contains(tail, "key ") {
 			r.put("seen", "")
 		}
 	}})

@@ -70,7 +70,8 @@ func Run(ctx context.Context, c Config) (err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	s := &screen{Config: c, theme: styled.NewTheme(c.NoColor), status: c.Hub.Status(), outcomes: make(chan func())}
-	if s.term, err = terminal.Open(); err != nil {
+	s.term, err = terminal.Open()
+	if err != nil {
 		return err
 	}
 	defer s.term.Close()

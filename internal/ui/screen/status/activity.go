@@ -137,7 +137,8 @@ func (p Panel) since(start time.Time) string {
 
 // clock gives the day too, unless it is today.
 func (p Panel) clock(at time.Time) string {
-	if at = at.In(p.Now.Location()); at.Format(time.DateOnly) == p.Now.Format(time.DateOnly) {
+	at = at.In(p.Now.Location())
+	if at.Format(time.DateOnly) == p.Now.Format(time.DateOnly) {
 		return at.Format("15:04")
 	}
 	return at.Format("15:04 on Mon 2 Jan")
