@@ -148,6 +148,9 @@ func (r reader) search(ctx context.Context, _ tool.Call, input searchInput) tool
 	if len(hits) == 0 {
 		lines = append(lines, "No hits. Try other words, or fewer filters.")
 	}
+	if input.Limit > maxHits && len(hits) == maxHits {
+		lines = append(lines, fmt.Sprintf("[the limit is at most %d: narrow the query for others]", maxHits))
+	}
 	if partial {
 		lines = append(lines, fmt.Sprintf("[incomplete: %v]", incomplete))
 	}

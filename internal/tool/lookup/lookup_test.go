@@ -229,8 +229,8 @@ func TestManyHitsFitInAPage(t *testing.T) {
 	for i := range 80 {
 		f.log(chat.Message{Kind: chat.Echo, Text: fmt.Sprint(i, strings.Repeat(" heron 1+1|", 100))})
 	}
-	if got := f.call("search", `{"query":"heron","limit":1000}`).Text; strings.Count(got, "\n") != 49 {
-		t.Errorf("got %d lines", strings.Count(got, "\n")+1)
+	if got := f.call("search", `{"query":"heron","limit":1000}`).Text; strings.Count(got, "\n") != 50 || !strings.HasSuffix(got, "for others]") {
+		t.Errorf("got %d lines, want 50 hits and a word on the limit", strings.Count(got, "\n")+1)
 	}
 }
 
@@ -269,6 +269,21 @@ func TestEveryPageOfPipedDataSaysSo(t *testing.T) {
 	} {
 		if got := f.call("zoom", input).Text; !strings.HasPrefix(got, want) {
 			t.Errorf("%s gives %.60q", input, got)
+		}
+	}
+}
+
+func TestAnArgumentThatDoesNotApplyIsRefusedByName(t *testing.T) {
+	f := open(t, "a", "b", "c", "d")
+	for input, want := range map[string]string{
+		`{"id":"0+4","n":2}`:        "n says 2",
+		`{"id":0,"n":4,"count":2}`:  "count and at are for messages",
+		`{"id":"0+4","at":10}`:      "count and at are for messages",
+		`{"id":1,"from":10}`:        "from is for an agent's log",
+		`{"id":"BraveOtter","n":4}`: "neither n nor depth",
+	} {
+		if got := f.call("zoom", input); !strings.Contains(got.Text, want) {
+			t.Errorf("%s gives %q", input, got.Text)
 		}
 	}
 }

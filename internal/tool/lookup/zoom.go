@@ -36,12 +36,19 @@ func (z Zoom) Open(st *store.Store, room int) (text string, images []string, err
 	o := opener{st, room}
 	target := strings.TrimPrefix(strings.TrimSpace(chat.HeadBytes(z.Target, 100)), "#")
 	if strings.IndexFunc(target, unicode.IsLetter) == 0 {
+		if z.N > 1 || z.Depth > 1 {
+			return "", nil, notFound("An agent's log has no lines, so it takes neither n nor depth: use from and count.")
+		}
 		text, err = o.agentLog(target, z)
 		return text, nil, err
 	}
 	span, err := z.span(target, st.Count())
 	switch {
 	case err != nil:
+	case z.From > 0:
+		err = notFound("from is for an agent's log: use at to go on in a long message, or give a later id.")
+	case span.N > 1 && (z.Count > 1 || z.At > 0):
+		err = notFound("%v is a line, and count and at are for messages: give the id alone, or leave them out.", span)
 	case z.Count > 1:
 		text, err = o.run(span.ID, span.ID+min(z.Count, st.Count()-span.ID), z.At)
 	case span.N > 1:
@@ -63,11 +70,11 @@ func (z Zoom) span(target string, count int) (chat.Span, error) {
 		span.N = z.N
 	}
 	span.N = cmp.Or(span.N, 1) // a whole message is headed id+0
-	if z.Count > 1 {
-		span.N = 1
-	}
 	if err != nil {
 		return span, notFound("No line %q: give a message's number or an agent's name. %s", target, roots(count))
+	}
+	if z.N > 1 && z.N != span.N {
+		return span, notFound("The id says %s, and n says %d: give one of them.", target, z.N)
 	}
 	if !span.Valid() || span.N > count-span.ID {
 		return span, notFound("No line %v: n is a power of 2, id a multiple of n. %s", span, roots(count))
