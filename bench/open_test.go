@@ -43,10 +43,10 @@ func openAndAsk(ctx context.Context, dir string) time.Time {
 	defer st.Close()
 	index, backend := lookup.NewIndex(st), make(stopwatch, 1)
 	defer index.Close()
-	h := hub.New(hub.Config{
+	h := must(hub.New(hub.Config{
 		Store: st, Backend: backend, Index: index, Tools: func() []tool.Tool { return nil }, Devices: func() []string { return nil },
 		Pick: chat.Pick{Model: "opus-5.5", Effort: "medium"}, Attendance: hub.OneOff, StartDir: dir,
-	})
+	}))
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	conn := h.Connect(context.WithoutCancel(ctx))

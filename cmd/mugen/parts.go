@@ -65,12 +65,16 @@ func openParts(s *settings, attendance hub.Attendance) (p *parts, err error) {
 	p.backend = model.Stagger(model.KeepRemarks(spend.Meter(backend, p.store.Path(layout.Usage))))
 
 	lookups := lookup.Tools(p.store, p.index)
-	p.hub = hub.New(hub.Config{
+	p.hub, err = hub.New(hub.Config{
 		Store: p.store, Backend: p.backend, Index: p.index, Shell: local.Shell, Devices: p.openDevices,
 		Tools: func() []tool.Tool { return slices.Concat(lookups, p.fleet.Tools(), p.servers.Tools()) },
 		Pick:  s.pick, Compactor: s.compactor, Jobs: cmp.Or(s.jobs, jobs), WebSearch: s.webSearch != "",
 		RulesPath: s.rules, WorkDir: s.work, StartDir: p.startDir, Attendance: attendance,
 	})
+	if err != nil {
+		p.close()
+		return nil, err
+	}
 	return p, nil
 }
 

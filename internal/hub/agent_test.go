@@ -19,8 +19,8 @@ func spawns(n int) func(*talk) error {
 	}
 }
 
-func (r *rig) count(kind chat.Kind) int {
-	return len(slices.DeleteFunc(r.log(""), func(m chat.Message) bool { return m.Kind != kind }))
+func (r *rig) reports() int {
+	return len(slices.DeleteFunc(r.log(""), func(m chat.Message) bool { return m.Kind != chat.Work }))
 }
 
 func TestSixteenAgentsWorkAtOnceAndTheRestWait(t *testing.T) {
@@ -33,7 +33,7 @@ func TestSixteenAgentsWorkAtOnceAndTheRestWait(t *testing.T) {
 			t.Fatalf("%d agents began", n)
 		}
 		pass(time.Hour)
-		if n := r.count(chat.Work); n != 20 || r.hub.Status().Busy() {
+		if n := r.reports(); n != 20 || r.hub.Status().Busy() {
 			t.Errorf("%d reports; status %+v", n, r.hub.Status())
 		}
 		marked := func(req model.Request) string {
@@ -70,7 +70,7 @@ func TestTellReachesAnAgentAtWorkAndRestartsAnIdleOne(t *testing.T) {
 		r.wantIn(r.lastAsked(model.Turn), "a new message from mugen:\n\nhurry")
 		tell("once more")
 		r.wantIn(r.lastAsked(model.Agent), "1|task: a task", "task: hurry", "task: once more")
-		if n := r.count(chat.Work); n != 2 {
+		if n := r.reports(); n != 2 {
 			t.Errorf("%d reports", n)
 		}
 	})

@@ -62,8 +62,6 @@ type ending struct {
 	newest  proto.Ticket   // of those; work that follows from this carries it on
 }
 
-func (c *conversation) name() string { return cmp.Or(c.agent, turnName) }
-
 func (c *conversation) workspace() string { return cmp.Or(c.agent, tool.MainWorkspace) }
 
 func (c *conversation) enter(phase proto.Phase, until time.Time) {

@@ -2,6 +2,7 @@ package hub
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"reflect"
@@ -103,13 +104,16 @@ type loaded struct {
 	copiedFrom string // the data dir that this one is a copy of, if it is one
 }
 
-// load reads both files, and tells the user of any damage.
-func (f *files) load(out *outbox) loaded {
+// load reads both files, and tells the user of any damage. One that cannot be
+// read is an error, since it may be sound and must not be written over.
+func (f *files) load(out *outbox) (loaded, error) {
 	view, hasView := f.store.LoadView()
 	file, err := store.ReadJSON[stateFile](f.store, layout.State)
-	if err != nil {
+	if errors.Is(err, store.ErrDamaged) {
 		out.notice(fmt.Sprintf("%v. Starting without it, in plan mode to be safe: /auto turns that off.", err))
-		file = stateFile{Plan: true, GoalPaused: true}
+		file = stateFile{Plan: true, Paused: []inbox.Source{inbox.Goal}}
+	} else if err != nil {
+		return loaded{}, fmt.Errorf("cannot take the chat up where it was left: %w", err)
 	}
 	for _, warning := range f.store.Warnings() {
 		out.notice(warning)
@@ -137,7 +141,7 @@ func (f *files) load(out *outbox) loaded {
 	}
 	l.catchUp(f.store, file)
 	l.dropUnusable(f.store, out)
-	return l
+	return l, nil
 }
 
 // catchUp takes in what was logged after the file was saved. A crash can fall

@@ -52,7 +52,7 @@ type Hub struct {
 }
 
 // New loads the chat's state. Nothing happens until Run.
-func New(config Config) *Hub {
+func New(config Config) (*Hub, error) {
 	h := &Hub{requests: make(chan request), typing: make(chan struct{}, 1), ended: make(chan struct{})}
 	h.shared = &shared{config: config, store: config.Store, workers: newWorkers()}
 	h.config.Backend = watchedBackend{config.Backend, h.shared}
@@ -66,11 +66,14 @@ func New(config Config) *Hub {
 	h.checker = &checker{shared: h.shared, goal: &h.goal, turn: h.turn}
 	h.shells = &shells{calls{shared: h.shared}}
 
-	last := h.files.load(&h.outbox)
+	last, err := h.files.load(&h.outbox)
+	if err != nil {
+		return nil, err
+	}
 	h.keeper = summary.NewKeeper(h.store, last.views, config.Jobs)
 	h.resume(last)
 	h.feed.Publish(h.describe())
-	return h
+	return h, nil
 }
 
 // Run works until ctx ends or the backend turns out to be unusable, and returns

@@ -74,12 +74,13 @@ func (r *rig) start() {
 	var err error
 	r.store, err = store.Open(r.dir, r.options)
 	r.must(err)
-	h := hub.New(hub.Config{
+	h, err := hub.New(hub.Config{
 		Store: r.store, Backend: r, Index: r, Tools: r.tools, Devices: func() []string { return []string{"here"} },
 		Shell: func(ctx context.Context, _, command string, _ func(string)) tool.Result { return r.shell(ctx, command) },
 		Pick:  chat.Pick{Model: "opus-5.5", Effort: "medium"}, Compactor: chat.Pick{Model: "haiku-5.5", Effort: "high"},
 		Jobs: 4, RulesPath: filepath.Join(r.dir, "rules.md"), StartDir: cmp.Or(r.project, "/no/project"), Attendance: r.attendance,
 	})
+	r.must(err)
 	conn := h.Connect(context.Background())
 	r.hub = conn
 	ctx, cancel := context.WithCancel(context.Background())

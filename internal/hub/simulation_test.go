@@ -301,7 +301,7 @@ func (a *actor) converse(role model.Role) error {
 			a.host.Observe(model.Void{})
 			a.host.Observe(model.Retrying{Wait: time.Second})
 		default:
-			a.talk.shell(a.command(a.dice))
+			a.call("shell", fmt.Sprintf(`{"command":%q}`, a.command(a.dice)))
 		}
 		awaitPhase(a.phase)
 		a.checkMayRun(role)

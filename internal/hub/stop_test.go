@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"mugen/internal/chat"
 	"mugen/internal/hub"
 	"mugen/internal/hub/proto"
 	"mugen/internal/model"
@@ -200,8 +199,8 @@ func TestAStopCatchesASpawnOrATellInFlight(t *testing.T) {
 			})
 			r.send("again")
 			pass(time.Minute)
-			if log := r.log(""); !strings.HasPrefix(log[len(log)-1].Text, "Stopped by the user") || r.count(chat.Work) != 1 {
-				t.Errorf("%s: the agents made %d reports, and the log ends in %q", name, r.count(chat.Work), log[len(log)-1].Text)
+			if log := r.log(""); !strings.HasPrefix(log[len(log)-1].Text, "Stopped by the user") || r.reports() != 1 {
+				t.Errorf("%s: the agents made %d reports, and the log ends in %q", name, r.reports(), log[len(log)-1].Text)
 			}
 		})
 	}

@@ -164,3 +164,17 @@ func TestAFullContextEndsATurnInTheEnd(t *testing.T) {
 		}
 	})
 }
+
+func TestAStateThatCannotBeReadIsNotTakenForNone(t *testing.T) {
+	onOne(t, "api", func(u *user) {
+		u.run("/plan\n")
+		state := u.path("state.json")
+		saved := u.read(state)
+		u.must(os.Remove(state))
+		u.must(os.Symlink(state, state))
+		u.wantIn(u.fail("hi\n"), "state.json", "too many levels of symbolic links")
+		u.must(os.Remove(state))
+		u.write(state, saved)
+		u.wantLog()
+	})
+}
