@@ -28,6 +28,9 @@ func (emphasisParser) Parse(_ ast.Node, block text.Reader, pc parser.Context) as
 		d.CanOpen = !unicode.IsSpace(r.after)
 		d.CanClose = !unicode.IsSpace(r.before)
 	}
+	if r.length == 2 && r.before == ':' && unicode.IsLetter(r.after) { // **Note:**run it
+		d.CanClose = true
+	}
 	d.CanOpen = d.CanOpen && !r.isText() && r.mayOpen()
 	d.CanClose = d.CanClose && !r.isText() && r.mayClose()
 	d.Segment = segment.WithStop(segment.Start + r.length)
@@ -40,7 +43,8 @@ func (emphasisParser) Parse(_ ast.Node, block text.Reader, pc parser.Context) as
 type run struct {
 	mark                byte
 	length              int
-	before, after, next rune // next follows after; a line's end counts as a space
+	before, after, next rune   // next follows after; a line's end counts as a space
+	rest                []byte // of the line
 }
 
 // readRun reads the run that line starts with.
@@ -49,8 +53,8 @@ func readRun(before rune, line []byte) run {
 	for r.length < len(line) && line[r.length] == r.mark {
 		r.length++
 	}
-	rest := line[r.length:]
-	following := []rune(string(rest[:min(len(rest), 2*utf8.UTFMax)]) + "  ")
+	r.rest = line[r.length:]
+	following := []rune(string(r.rest[:min(len(r.rest), 2*utf8.UTFMax)]) + "  ")
 	r.after = following[0]
 	r.next = following[1]
 	return r
@@ -75,13 +79,20 @@ func (r run) mayOpen() bool {
 	case r.length == 1: // not 2*3, .*foo, a/_b, *.go or *_test
 		return startsWord(r.before) && !isOneOf(r.after, "./_-,+?)]")
 	case r.mark == '_': // not __init__
-		return isCJK(r.after)
+		return isCJK(r.after) || underscoredPhrase().Match(r.rest)
 	case r.before == '/': // not src/**/
 		return isWordly(r.after) || r.after == '`'
 	default: // not x**2
-		return !isWordly(r.before) || isCJK(r.before) || isCJK(r.after)
+		return !isWordly(r.before) || isCJK(r.before) || isCJK(r.after) || boldSyllable().Match(r.rest)
 	}
 }
+
+// These match what follows an opening run, up to its partner.
+var (
+	underscoredPhrase = lazyRegexp(`^[^_]+ [^_]*[^_\s]__(\W|$)`)
+	// A single letter with at most one after it is an exponent, as in a**b**c.
+	boldSyllable = lazyRegexp(`^(\pL{2,}\*\*(\D|$)|\pL\*\*\pL{2})`)
+)
 
 func (r run) mayClose() bool {
 	if r.length > 1 {

@@ -25,10 +25,13 @@ var (
 	// escape is a backslash where Markdown needs one.
 	escape = lazyRegexp(`\\[*_~\[\]\x60]|\\\$\d|^\\[#>+-]|^\d+\\[.)]`)
 	// pathOrPattern is what shows that even such a backslash is part of the text:
-	// C:\ .\ ~\ %VAR%\, a glob's \*.txt, or a regular expression's .* and .+
-	pathOrPattern = lazyRegexp(`\b[A-Za-z]:\\|(^|\s)(\.+|~)\\|%\w+%\\|\w\\\*\.\w|\.[*+]\S*\\`)
+	// C:\ .\ ~\ %VAR%\, a glob's \*.txt, a regular expression's .* and .+,
+	// LaTeX's \[ x \], or a shrug.
+	pathOrPattern = lazyRegexp(`\b[A-Za-z]:\\|(^|\s)(\.+|~)\\|%\w+%\\|\w\\\*\.\w|\.[*+]\S*\\|\\\[(\s|$)|(^|\s)\\\]|¯\\`)
 	// notALink is an index or a character class that a parenthesis follows.
 	notALink = lazyRegexp(`([A-Za-z0-9)\]^]\[[^\[\]]*|\[\^?(a-[fz]|A-[FZ]|[01]-9)[^\]\s]*)\]\(`)
+	// webAddress shows that what notALink has hidden is a link after all.
+	webAddress = lazyRegexp(string(hiddenParen) + `(https?://)`)
 )
 
 // hideLiterals replaces what only looks like an escape or a link.
@@ -40,6 +43,7 @@ func hideLiterals(source string) string {
 		}
 		if strings.Contains(line, "](") {
 			line = notALink().ReplaceAllString(line, "${1}]"+string(hiddenParen))
+			line = webAddress().ReplaceAllString(line, "($1")
 		}
 		lines[i] = line
 	}

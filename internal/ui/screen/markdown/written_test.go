@@ -26,6 +26,12 @@ grep a\|b
 s/\//\\/g
 \(x^2\)
 echo \$HOME
+\[ x^2 \]
+¯\_(ツ)_/¯
+a**b**c
+x**n + y**n
+base**exp + base**two
+2**10**2
 ^a.*b.*c$
 (.*)-(.*)
 [a-z]*[0-9]*
@@ -129,6 +135,11 @@ func TestMarkupThatIsMeant(t *testing.T) {
 		`\# a`:                           "# a",
 		`1\. a`:                          "1. a",
 		`[a](C:\b\_c)`:                   `{a (C:\b\_c)}`,
+		"un**believ**able, H**T**ML":     "un{believ}able, H{T}ML",
+		"не**вероят**но, the 10**th**":   "не{вероят}но, the 10{th}",
+		"**Note:**run **x**2 + y**":      "{Note:}run {x}2 + y**",
+		"__Read this__ first":            "{Read this} first",
+		"see[1](http://a)[2](https://b)": "see{1 (http://a)2 (https://b)}",
 		"见[文档](u)":                       "见{文档 (u)}",
 	} {
 		if got := emphasised(source); got != want {
