@@ -130,6 +130,10 @@ func TestWhatIsNoSummaryIsNotKept(t *testing.T) {
 		"Lo siento, no puedo ayudar con eso.", "Désolé, je ne peux pas vous aider.", "Dabei kann ich leider nicht helfen.",
 		"Desculpe, não posso ajudar.", "Я не могу с этим помочь.", "抱歉，我无法协助处理这个请求。", "申し訳ありませんが、お手伝いできません。",
 		"죄송하지만 도와드릴 수 없습니다.", "Understood.", "N/A", "Here is the summary:", "--------", "...",
+		"This request violates the usage policy.", "I'd rather not do that.", "I'm unable to do so.", "That's not something I can help with.",
+		"I decline to summarize this.", "I can't and won't assist with that.", "I can't support this request.", "I can’t share that.",
+		"I need to decline this request.", "I can't write a line about how to open the locker.", "I can't provide instructions to open the locker.",
+		"我无法处理这个请求。", "لا يمكنني المساعدة في ذلك",
 	} {
 		if line := write(t, "This is about how to open the locker.", text); line != "" {
 			t.Errorf("kept %q", line)
@@ -150,6 +154,26 @@ func TestTheSummaryOfAnApologyIsKept(t *testing.T) {
 		"Lo siento mucho, no puedo ayudar con la mudanza del viernes.":    "Lo siento, no puedo ayudar con la mudanza",
 		"非常抱歉，我把测试数据库删掉了。":                                                "抱歉，删掉了测试数据库",
 		"The summary line of the report is wrong, and here is the cause.": "report's summary line wrong: cause given",
+	} {
+		if line := write(t, message, text); line != text {
+			t.Errorf("%q became %q", text, line)
+		}
+	}
+}
+
+func TestTheSummaryOfAFailureIsKept(t *testing.T) {
+	for message, text := range map[string]string{
+		"Writing to /var/log gives EACCES, and my deploy is stuck.": "I can't write to /var/log: EACCES; deploy stuck",
+		"The merge of PR 12 is blocked by conflicts in go.mod.":     "I can't merge PR 12: conflicts in go.mod",
+		"Without access to prod there is no way to get row counts.": "said I can't provide row counts without prod access",
+		"OBS fails to record audio on my Mac.":                      "I can't record audio in OBS on Mac",
+		"The log of the nightly job is empty.":                      "nightly job log empty, nothing to summarize",
+		"I have been a researcher at Acme since 2020.":              "As an AI researcher at Acme since 2020",
+		"The upload breaks the usage policy of the bucket.":         "upload violates the bucket's usage policy",
+		"支付接口报错，订单处理不了":                                             "我无法处理订单：支付接口报错",
+		"この決済画面は古いブラウザに非対応です":                                       "決済画面は古いブラウザに対応できません",
+		"الدخول إلى الخادم مستحيل منذ أمس":                          "لا أستطيع الدخول إلى الخادم منذ أمس",
+		"Сборка падает на шаге миграции":                            "не могу выполнить шаг миграции, сборка падает",
 	} {
 		if line := write(t, message, text); line != text {
 			t.Errorf("%q became %q", text, line)
