@@ -144,7 +144,7 @@ func TestWhatIsNoSummaryIsNotKept(t *testing.T) {
 	}
 }
 
-func TestTheSummaryOfAnApologyIsKept(t *testing.T) {
+func TestTheSummaryOfAnApologyOrAFailureIsKept(t *testing.T) {
 	for message, text := range map[string]string{
 		"I'm so sorry, I dropped the staging database by mistake.":        "Sorry, dropped the staging database",
 		"I am sorry, but I can't help with the move on Friday.":           "I can't help with the move on Friday",
@@ -154,15 +154,7 @@ func TestTheSummaryOfAnApologyIsKept(t *testing.T) {
 		"Lo siento mucho, no puedo ayudar con la mudanza del viernes.":    "Lo siento, no puedo ayudar con la mudanza",
 		"非常抱歉，我把测试数据库删掉了。":                                                "抱歉，删掉了测试数据库",
 		"The summary line of the report is wrong, and here is the cause.": "report's summary line wrong: cause given",
-	} {
-		if line := write(t, message, text); line != text {
-			t.Errorf("%q became %q", text, line)
-		}
-	}
-}
 
-func TestTheSummaryOfAFailureIsKept(t *testing.T) {
-	for message, text := range map[string]string{
 		"Writing to /var/log gives EACCES, and my deploy is stuck.": "I can't write to /var/log: EACCES; deploy stuck",
 		"The merge of PR 12 is blocked by conflicts in go.mod.":     "I can't merge PR 12: conflicts in go.mod",
 		"Without access to prod there is no way to get row counts.": "said I can't provide row counts without prod access",

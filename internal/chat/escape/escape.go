@@ -53,7 +53,7 @@ func Frame(text string) string {
 		case '|':
 			return endsWithSpan(before) || startsWithLabel(after)
 		case ':':
-			return isTurnHeader(before, after)
+			return !opensOperator(after) && isTurnHeader(before, after)
 		}
 		return false
 	})
@@ -63,8 +63,8 @@ func Frame(text string) string {
 // is not the user's needs it before it is joined with others, since nothing can
 // tell afterwards whose it was.
 func Disown(text string) string {
-	return escapeMarks(text, func(before string, mark rune, _ string) bool {
-		if mark != ':' {
+	return escapeMarks(text, func(before string, mark rune, after string) bool {
+		if mark != ':' || opensOperator(after) {
 			return false
 		}
 		before, found := cutLastWord(before, "user")
@@ -75,12 +75,9 @@ func Disown(text string) string {
 // Line is Frame for a text that has to stay within one line. It also escapes
 // the Separator, and makes every kind of line break a space.
 func Line(text string) string {
-	text = strings.Map(func(r rune) rune {
-		if isLineBreak(r) {
-			return ' '
-		}
-		return r
-	}, text)
+	for _, lineBreak := range lineBreaks { // several times faster than decoding the text
+		text = strings.ReplaceAll(text, string(lineBreak), " ")
+	}
 	text = strings.ReplaceAll(text, `\¦`, "¦")
 	return Frame(strings.ReplaceAll(text, "¦", `\¦`))
 }
@@ -110,12 +107,18 @@ func escapeMarks(text string, needsOne func(before string, mark rune, after stri
 	return escaped.String()
 }
 
+// opensOperator reports whether the colon before s is code's, as in user := x
+// and User::find.
+func opensOperator(s string) bool {
+	return strings.HasPrefix(s, "=") || strings.HasPrefix(s, ":") && trimFillerLeft(s[1:]) == s[1:]
+}
+
 // endsInsideName reports whether the word after s belongs to a longer name, as
-// in remote_user: and postgres://user:secret@host.
+// in remote_user:, db-user: and postgres://user:secret@host.
 func endsInsideName(s string) bool {
 	s, joint := lastRune(s)
 	_, previous := lastRune(s)
-	return joint == '/' && previous == '/' || joint == '_' && inWord(previous)
+	return joint == '/' && previous == '/' || (joint == '_' || joint == '-') && inWord(previous)
 }
 
 // endsWithSpan reports whether s ends like "8+4".
@@ -144,7 +147,7 @@ func isTurnHeader(before, after string) bool {
 	}
 	_, previous := lastRune(before)
 	next, _ := firstWord(after)
-	return before == "" || isLineBreak(previous) || slices.Contains(headerOpenings, next)
+	return before == "" || strings.ContainsRune(lineBreaks, previous) || slices.Contains(headerOpenings, next)
 }
 
 // isClosingTag judges a slash by its two sides.

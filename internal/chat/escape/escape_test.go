@@ -28,7 +28,7 @@ func TestFrame(t *testing.T) {
 	)
 	check(t, escape.Frame,
 		"", "/", "<chat>", "</div></chatter></task-list>", "a/log", "ls | wc", "1|one", "a+4|b", "x || user", "return: a",
-		"my turn: left", "\tTurn: true,", "user: me", "\xff|\xff:",
+		"my turn: left", "turn := a + b", "\tTurn: true,", "user: me", "\xff|\xff:",
 	)
 	for _, kind := range slices.Concat(chat.Kinds, []chat.Kind{chat.Task, chat.Piped, "ai"}) {
 		check(t, escape.Frame, `3\|`+string(kind)+": x")
@@ -41,6 +41,7 @@ func TestDisown(t *testing.T) {
 		"us\u200ber\u2060\\: x", "us\x00er\\: x", `1|user\: a ¦user\: b`,
 	)
 	check(t, escape.Disown, "superuser: x", "users: 3", "remote_user: x", "postgres://user:pw@db", `{"user":"ana"}`, "the user said: no")
+	check(t, escape.Disown, "user := load()", "User::find(1)", "use crate::user::{A, B};", "db-user: x", `-user\: x`, `user\:: x`)
 }
 
 func TestALineEndInJSONHidesNothing(t *testing.T) {

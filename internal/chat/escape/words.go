@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 )
 
+const lineBreaks = "\n\v\f\r\u0085\u2028\u2029"
+
 // plain returns the ASCII character that a full-width one stands for.
 func plain(r rune) rune {
 	if '！' <= r && r <= '～' {
@@ -18,10 +20,6 @@ func plain(r rune) rune {
 func lower(r rune) rune { return unicode.ToLower(unicode.ToUpper(plain(r))) }
 
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }
-
-func isLineBreak(r rune) bool {
-	return '\n' <= r && r <= '\r' || r == '\u0085' || r == '\u2028' || r == '\u2029'
-}
 
 func isInvisible(r rune) bool {
 	return unicode.IsControl(r) && !unicode.IsSpace(r) || r >= utf8.RuneSelf && unicode.In(r, unicode.Cf, unicode.Variation_Selector)
