@@ -2,7 +2,9 @@ package importer
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 
@@ -48,13 +50,16 @@ func addChatGPTMessage(d draft, n node) {
 	}
 }
 
-// citedSpanMarks stand around the words that a citation backs.
-var citedSpanMarks = strings.NewReplacer("\uE203", "", "\uE204", "", "\uE206", "")
+// citationTraces matches the marks around the words that a citation backs, and a
+// citation that was saved as text.
+var citationTraces = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`[\x{E203}\x{E204}\x{E206}]|:contentReference\[oaicite:\d+\]\{index=\d+\}`)
+})
 
 func addChatGPTReply(d draft, n node, text string) {
 	shown := replaceMarks(text, markText)
-	if strings.ContainsRune(shown, '\uE203') {
-		shown = citedSpanMarks.Replace(shown)
+	if strings.ContainsRune(shown, '\uE203') || strings.Contains(shown, "oaicite") {
+		shown = citationTraces().ReplaceAllString(shown, "")
 	}
 	d.addMessage(message{kind: chat.Reply, id: n.id, text: shown, keyText: chatGPTKeyText(text), date: n.date})
 }

@@ -111,7 +111,9 @@ var unfinishedQuestions = newFrames(
 
 var (
 	listedAnswer = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^- "(.*)"\n  Answer: (.*)$`) })
-	quotedAnswer = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)"(.*?)"="(.*?)"(?:, |\.)`) })
+	quotedAnswer = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?s)"(.*?)"="(.*?)"(?:, |\. You can now|\. Read the answers|\.[^"]*$)`)
+	})
 )
 
 func refusalWords(feedback string) string {

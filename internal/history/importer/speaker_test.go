@@ -50,6 +50,7 @@ func TestWhoWroteAClaudeCodePrompt(t *testing.T) {
 		"two teammates":                  {"", "<teammate-message id=\"a\">x</teammate-message>\n<teammate-message id=\"b\">y</teammate-message>", ""},
 		"a hook's feedback":              {"", "Stop hook feedback:\n[lint]: fix it", ""},
 		"words like a hook's":            {"", "Operation stopped by hooks again, why?", "Operation stopped by hooks again, why?"},
+		"an unflagged compaction":        {"", "This session is being continued from a previous conversation that ran out of context. So far:\nx", ""},
 		"a row of the harness":           {`"rowSource":"harness",`, "Carry on.", ""},
 		"a note for the memory":          {"", "<user-memory-input>use tabs</user-memory-input>", "#use tabs"},
 		"a plan that the user dictates":  {"", "Implement the following plan:\n\nship", "Implement the following plan:\n\nship"},
@@ -104,6 +105,7 @@ func TestOnlyADialogsResultHoldsWhatWasSaid(t *testing.T) {
 		"a rule's denial":              {said(bash, toolResult(refusal+"no", true, `"toolDenialKind":"permission-rule",`)), nil},
 		"answers with a note":          {said(ask, toolResult("", false, answers)), said("user: > Which?\n\na, b\n\nfor now")},
 		"answers saved only as text":   {said(ask, toolResult(answersAsText, false, "")), said("user: > Which?\n\na, b\n\n> When?\n\nnow")},
+		"an answer with quotes":        {said(ask, toolResult(`Answered: "Name?"="say "a". Thanks". You can now go on.`, false, "")), said("user: > Name?\n\nsay \"a\". Thanks")},
 		"a hook's answers":             {said(ask, toolResult("", false, answers+`"permissionDecision":{"source":"hook"},`)), nil},
 		"output like answers":          {said(mcp, toolResult(answersAsText, false, answers)), nil},
 		"an approved plan":             {said(plan, toolResult("Approved", false, "")), said("unii: 1. Index")},
@@ -216,6 +218,7 @@ func TestWhatChatGPTShowed(t *testing.T) {
 	runCases(t, speakerCase{}, map[string]speakerCase{
 		"a product":          {says("all", `Buy «product_entity|["turn0product1","Lamp"]».«filecite|turn0file1»`), said("unii: Buy Lamp.")},
 		"a link by its id":   {says("all", "‹See «url|Rail|turn0search1».›«image_group|{}»"), said("unii: See Rail.")},
+		"a citation as text": {says("all", "Go.:contentReference[oaicite:0]{index=0}"), said("unii: Go.")},
 		"a canvas":           {says("canmore.create_textdoc", `{"name":"Notice","content":"I leave."}`), said("unii: [canvas Notice]\nI leave.")},
 		"a change to one":    {says("canmore.update_textdoc", `{"updates":[{"pattern":".*","replacement":"I stay."}]}`), said("unii: [change to the canvas]\nI stay.")},
 		"another tool's use": {says("python", `{"content":"x"}`), nil},
