@@ -68,7 +68,8 @@ func Disown(text string) string {
 			return false
 		}
 		before, found := cutLastWord(before, "user")
-		return found && !endsInsideName(before)
+		isStopNote := strings.HasSuffix(before, "Stopped by the ") // as the log's format words it
+		return found && !isStopNote && !endsInsideName(before)
 	})
 }
 

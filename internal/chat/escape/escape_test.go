@@ -41,7 +41,7 @@ func TestDisown(t *testing.T) {
 		"us\u200ber\u2060\\: x", "us\x00er\\: x", `1|user\: a ¦user\: b`,
 	)
 	check(t, escape.Disown, "superuser: x", "users: 3", "remote_user: x", "postgres://user:pw@db", `{"user":"ana"}`, "the user said: no")
-	check(t, escape.Disown, "user := load()", "User::find(1)", "use crate::user::{A, B};", "db-user: x", `-user\: x`, `user\:: x`)
+	check(t, escape.Disown, "user := load()", "User::find(1)", "use crate::user::{A, B};", "db-user: x", "Stopped by the user: BraveOtter.", `-user\: x`, `user\:: x`)
 }
 
 func TestALineEndInJSONHidesNothing(t *testing.T) {
