@@ -32,13 +32,13 @@ const (
 
 // otherPayers lists what would have something other than the plan billed.
 var otherPayers = []string{
-	"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", keyHelper,
+	"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_API_KEY_FILE_DESCRIPTOR", keyHelper,
 	"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_MANTLE", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY",
 	"CLAUDE_CODE_USE_ANTHROPIC_AWS", "CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD", "CLAUDE_CODE_USE_GATEWAY",
 }
 
 var (
-	offValue         = regexp.MustCompile(`(?i)^\s*(0|false|no|off)?\s*$`)
+	offValue         = regexp.MustCompile(`(?i)^\s*(0|false|no|off)\s*$`)
 	credentialHeader = regexp.MustCompile(`(?im)^\s*(authorization|x-api-key)\s*:`)
 )
 
@@ -87,9 +87,17 @@ func (u userConfig) placeOf(name string) string {
 	return unseenPlace
 }
 
-// withheld lists the other payers that the user has set.
+// withheld lists the other payers that the user has set. One in the shell counts
+// even if the file blanks it, since Claude Code ignores a file with a mistake in it.
 func (u userConfig) withheld() []string {
-	return slices.DeleteFunc(slices.Clone(otherPayers), func(name string) bool { return offValue.MatchString(u.get(name)) })
+	return slices.DeleteFunc(slices.Clone(otherPayers), func(name string) bool {
+		return isOff(name, u.inFile[name]) && isOff(name, os.Getenv(name))
+	})
+}
+
+// isOff knows that "0" turns a provider's switch off, but is a key like any other.
+func isOff(name, value string) bool {
+	return strings.TrimSpace(value) == "" || strings.HasPrefix(name, "CLAUDE_CODE_USE_") && offValue.MatchString(value)
 }
 
 // A payer is Claude Code's report of who pays for its requests.
