@@ -16,7 +16,10 @@ import (
 )
 
 // structural are the keys whose values mugen chose, and needs in order to read the rest.
-var structural = []string{"kind", "date", "act", "images", "agent", "agents", "work", "pick", record.ChecksumKey}
+var structural = []string{
+	"kind", "date", "act", "images", "agent", "agents", "work", "pick", record.ChecksumKey,
+	"dir", "sources", "paused", "resumed", "stopped",
+}
 
 // A copier copies one file without the secret, and every other byte as it is.
 type copier struct {
@@ -83,10 +86,7 @@ func (c *copier) message(lines []string) error {
 		if gjson.ValidBytes(text) {
 			objects[i] = gjson.ParseBytes(text)
 			objects[i].Index += int(offset)
-			// A page is cleaned in two parts, to learn where its piped data starts afterwards.
-			page := chat.Message{Text: objects[i].Get("text").Str, Piped: int(objects[i].Get("piped").Int())}
-			_, piped := page.Split()
-			texts[2*i], texts[2*i+1] = strings.TrimSuffix(page.Text, piped), piped
+			texts[2*i], texts[2*i+1] = splitText(objects[i])
 		}
 	}
 	cleaned, times := c.secret.replace(texts...)
@@ -94,7 +94,9 @@ func (c *copier) message(lines []string) error {
 		before := c.times
 		if object := objects[i]; object.IsObject() {
 			c.times += times[2*i] + times[2*i+1]
-			line = keepIntact(line, c.record(line, object, cleaned[2*i], cleaned[2*i+1]))
+			e := editor{line: line}
+			c.object(&e, object, cleaned[2*i], cleaned[2*i+1])
+			line = keepIntact(line, e.result())
 			if c.times > before && object.Get("kind").Exists() && object.Get("i").Exists() {
 				c.ids = append(c.ids, int(object.Get("i").Int()))
 			}
@@ -108,6 +110,12 @@ func (c *copier) message(lines []string) error {
 	return nil
 }
 
+// splitText returns an object's text in two parts. They are cleaned side by side,
+// to learn where the piped data starts afterwards.
+func splitText(object gjson.Result) (written, piped string) {
+	return chat.Message{Text: object.Get("text").Str, Piped: int(object.Get("piped").Int())}.Split()
+}
+
 // keepIntact returns an edited line with a checksum that fits, if the original's did.
 func keepIntact(original, edited string) string {
 	before, _ := disk.Line{Raw: []byte(original)}.Text()
@@ -119,10 +127,9 @@ func keepIntact(original, edited string) string {
 	return strings.Replace(edited, stale, string(record.RenewChecksum(after)), 1)
 }
 
-// record returns a line with another text, the numbers that describe it to
-// match, and its other strings clean.
-func (c *copier) record(line string, object gjson.Result, written, piped string) string {
-	e := editor{line: line}
+// object gives an object another text, makes the numbers that describe it match,
+// and cleans its other strings.
+func (c *copier) object(e *editor, object gjson.Result, written, piped string) {
 	text := written + piped
 	growth := len(text) - len(object.Get("text").Str)
 	for key, value := range object.ForEach {
@@ -134,10 +141,9 @@ func (c *copier) record(line string, object gjson.Result, written, piped string)
 		case key.Str == "piped" && value.Type == gjson.Number && text != object.Get("text").Str:
 			e.set(value, strconv.AppendInt(nil, int64(strings.Count(written, "\n")+1), 10))
 		default:
-			c.member(&e, key, value)
+			c.member(e, key, value)
 		}
 	}
-	return string(e.edited) + line[e.done:]
 }
 
 func (c *copier) member(e *editor, key, value gjson.Result) {
@@ -145,9 +151,13 @@ func (c *copier) member(e *editor, key, value gjson.Result) {
 	case slices.Contains(structural, key.Str):
 	case value.Type == gjson.String:
 		e.setString(value, c.clean(value.Str))
-	case value.Type == gjson.JSON:
-		for key, value := range value.ForEach {
-			c.member(e, key, value)
+	case value.IsObject(): // such as a waiting message
+		cleaned, times := c.secret.replace(splitText(value))
+		c.times += times[0] + times[1]
+		c.object(e, value, cleaned[0], cleaned[1])
+	case value.IsArray():
+		for index, item := range value.ForEach {
+			c.member(e, index, item)
 		}
 	}
 }
@@ -158,6 +168,8 @@ type editor struct {
 	edited []byte // what line[:done] has become
 	done   int
 }
+
+func (e *editor) result() string { return string(e.edited) + e.line[e.done:] }
 
 func (e *editor) set(value gjson.Result, raw []byte) {
 	e.edited = append(append(e.edited, e.line[e.done:value.Index]...), raw...)

@@ -214,3 +214,19 @@ func TestAFolderThatCannotBeReadIsNotTakenForEmpty(t *testing.T) {
 		t.Error("the secret was said to be nowhere")
 	}
 }
+
+func TestTheStateKeepsItsMeaning(t *testing.T) {
+	const state = `{"dir":"/home/report/.mugen","sources":{"4":"report"},"paused":["report"],"stopped":["reporter"],` +
+		`"waiting":[{"text":%q,"piped":%d,"goal":%q,"resumed":["report"]}]}` + "\n"
+	for secret, want := range map[string]string{
+		"report":         fmt.Sprintf(state, "my [redacted]\nis due\ndata", 3, "the [redacted]"),
+		"report\nis due": fmt.Sprintf(state, "my [redacted]\ndata", 2, "the report"),
+	} {
+		path := filepath.Join(t.TempDir(), "state.json")
+		ok(os.WriteFile(path, fmt.Appendf(nil, state, "my report\nis due\ndata", 3, "the report"), 0o600))
+		run(t, filepath.Dir(path), secret, nil)
+		if got := string(must(os.ReadFile(path))); got != want {
+			t.Errorf("without %q the state is\n%swant\n%s", secret, got, want)
+		}
+	}
+}
