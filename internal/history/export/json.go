@@ -23,6 +23,7 @@ type message struct {
 	ID     int       `json:"id"`
 	Kind   chat.Kind `json:"kind"`
 	Text   string    `json:"text"`
+	Piped  string    `json:"piped,omitempty"`
 	Date   string    `json:"date"`
 	Images []string  `json:"images,omitempty"`
 	More   bool      `json:"more,omitempty"`
@@ -30,8 +31,11 @@ type message struct {
 
 func messageOf(m chat.Message) message {
 	date := m.Date.UTC().Format("2006-01-02T15:04:05.000Z")
-	return message{m.ID, m.Kind, secret.Redact(m.Text), date, m.Images, m.More}
+	written, piped := m.Split()
+	return message{m.ID, m.Kind, secret.Redact(written), secret.Redact(piped), date, m.Images, m.More}
 }
+
+func agentMessageOf(m chat.Message) message { return messageOf(m.InAgentLog()) }
 
 type summary struct {
 	ID   int    `json:"id"`
@@ -76,7 +80,7 @@ func JSON(w io.Writer, st *store.Store, progress func(done, total int)) error {
 			fmt.Fprint(out, ",")
 		}
 		fmt.Fprintf(out, "%q:", name) // a name is ASCII letters and hyphens
-		if err := writeList(out, st.Log(name).All(), messageOf, step); err != nil {
+		if err := writeList(out, st.Log(name).All(), agentMessageOf, step); err != nil {
 			return err
 		}
 	}

@@ -141,3 +141,21 @@ func TestThePageReplacesOnlyAPage(t *testing.T) {
 		t.Error("the user's page was replaced")
 	}
 }
+
+func TestOnlyTheUsersWordsAreExportedAsTheirs(t *testing.T) {
+	st := newStore(t)
+	must(st.Append(chat.Message{Kind: chat.User, Text: "sum up\nthe data", Piped: 2}))
+	must(st.Append(chat.Message{Kind: chat.User, Text: "only data", Piped: 1}))
+	must(st.Log("BraveOtter").Append(chat.Message{Kind: chat.User, Text: "dig"}))
+	var out strings.Builder
+	check(t, export.JSON(&out, st, nil))
+	out.Write(must(os.ReadFile(must(export.Tree(st, nil)))))
+	for _, want := range []string{
+		`"kind":"user","text":"sum up\n","piped":"the data"`, `"kind":"user","text":"","piped":"only data"`, `"kind":"task","text":"dig"`,
+		`"label":"user","text":"sum up\npiped: the data"`, `"label":"piped","text":"only data"`,
+	} {
+		if !strings.Contains(out.String(), want) {
+			t.Errorf("neither the JSON nor the page has %s", want)
+		}
+	}
+}

@@ -37,6 +37,16 @@ type leaf struct {
 	Imported bool     `json:"imported,omitempty"`
 }
 
+// leafOf gives piped data its own label, also where it follows the user's words.
+func leafOf(m chat.Message) leaf {
+	parts := m.Parts()
+	text := parts[0].Text
+	for _, part := range parts[1:] {
+		text += "\n" + part.Shown()
+	}
+	return leaf{parts[0].Label(), secret.Redact(text), m.Date.Unix(), m.Images, m.More, m.Imported}
+}
+
 func outlineOf(st *store.Store, count int, view []chat.Span) (outline, error) {
 	tree := st.Tree()
 	o := outline{
@@ -64,7 +74,7 @@ func chunkOf(st *store.Store, from, to int) (chunk, error) {
 		if err != nil {
 			return c, err
 		}
-		c.Messages[m.ID] = leaf{m.Label(), secret.Redact(m.Text), m.Date.Unix(), m.Images, m.More, m.Imported}
+		c.Messages[m.ID] = leafOf(m)
 		if node, built := tree.Node(chat.Leaf(m.ID)); built && !repeats(node, m) {
 			c.Lines[node.String()] = secret.Redact(node.Text)
 		}
