@@ -14,7 +14,7 @@ var samples = []struct{ name, in, clean, output string }{
 	{"colour", "\x1b[01;31m\x1b[Kred\x1b(B\x1b[m", "red", "red"},
 	{"only colour", "\x1b[0m", "", ""},
 	{"clear screen", "\x1b[2J\x1b[H", "␛[2J␛[H", "␛[2J␛[H"},
-	{"title", "\x1b]0;x\a", "␛]0;x␇", "␛]0;x␇"},
+	{"title", "\x1b]0;x\a", "␛]0;x␇", ""},
 	{"cut code", "a\x1b[3", "a␛[3", "a␛[3"},
 	{"C1", "\u009b2J", "<U+009B>2J", "<U+009B>2J"},
 	{"bidi", "a\u202eb\u2066", "a<U+202E>b<U+2066>", "a<U+202E>b<U+2066>"},

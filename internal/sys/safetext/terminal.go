@@ -13,14 +13,15 @@ const (
 	screenBytes = 32 << 10
 	widest      = 1000 // columns that the cursor can be sent to
 	longestCode = 64
+	longestOSC  = 4 << 10
 	escape      = '\x1b'
 )
 
 // A Terminal reduces output to the text that a terminal would be left showing,
-// in bounded memory. Colours go, and so does what a progress display draws over
-// with carriage returns, backspaces, cursor moves and erasures. All other bytes
-// stay as they are, so the text still needs Clean. Lines do not wrap, and each
-// character is one column.
+// in bounded memory. Colours, modes, titles and the addresses of links go, and so
+// does what a progress display draws over with carriage returns, backspaces,
+// cursor moves and erasures. All other bytes stay as they are, so the text still
+// needs Clean. Lines do not wrap, and each character is one column.
 type Terminal struct {
 	final func(text []byte)
 
@@ -97,10 +98,13 @@ func (t *Terminal) interpret(output []byte) {
 // continueCode reports whether c belongs to the escape code that has begun. A
 // code that breaks off, or that is not obeyed, is put as text.
 func (t *Terminal) continueCode(c byte) bool {
+	if bytes.HasPrefix(t.code, []byte("\x1b]")) {
+		return t.continueOSC(c)
+	}
 	belongs := ' ' <= c && c <= '~' && len(t.code) < longestCode
 	if belongs {
 		t.code = append(t.code, c)
-		opens := len(t.code) == 2 && (c == '[' || c == '(')
+		opens := len(t.code) == 2 && (c == '[' || c == '(' || c == ']')
 		isParameter := len(t.code) > 2 && t.code[1] == '[' && c < '@'
 		if opens || isParameter {
 			return true
@@ -113,10 +117,26 @@ func (t *Terminal) continueCode(c byte) bool {
 	return belongs
 }
 
+// continueOSC is continueCode for a code that carries text which is not drawn,
+// such as a title. One that does not end on its line is put as text.
+func (t *Terminal) continueOSC(c byte) bool {
+	switch {
+	case c == '\a', c == '\\' && t.code[len(t.code)-1] == escape:
+		t.code = t.code[:0]
+	case c == '\n', len(t.code) >= longestOSC:
+		t.put(t.code)
+		t.code = t.code[:0]
+		return false
+	default:
+		t.code = append(t.code, c)
+	}
+	return true
+}
+
 // obey carries out an escape code, and reports whether it is one that it knows.
 func (t *Terminal) obey(code string) bool {
 	switch code {
-	case "(B", "[?25l", "[?25h", "[?7l", "[?7h", "[?2026h", "[?2026l": // how text is drawn, not what
+	case "(B": // the usual character set
 		return true
 	case "7", "[s":
 		t.saved = t.cursor
@@ -129,7 +149,8 @@ func (t *Terminal) obey(code string) bool {
 		return false
 	}
 	command := code[len(code)-1]
-	if command == 'm' { // a colour
+	isMode := code[1] == '?' && (command == 'h' || command == 'l')
+	if isMode || command == 'm' { // how text is drawn, not what
 		return true
 	}
 	n, err := strconv.ParseUint("0"+code[1:len(code)-1], 10, 16)
