@@ -11,7 +11,7 @@ import (
 	"image/png"
 	"io"
 	"net/http"
-	"runtime"
+	"runtime/debug"
 	"sync"
 
 	_ "golang.org/x/image/webp" // registers its decoder
@@ -48,6 +48,7 @@ var decoding sync.Mutex
 func Check(data []byte) (mediaType string, err error) {
 	decoding.Lock()
 	defer decoding.Unlock()
+	defer debug.FreeOSMemory() // as in fit
 	_, mediaType, err = decode(data)
 	return mediaType, err
 }
@@ -81,7 +82,7 @@ func fit(data []byte) (chat.Image, error) {
 	if len(data) <= sentBytes && max(size.X, size.Y) <= sentSide && mediaType != "image/gif" {
 		return chat.Image{MediaType: mediaType, Data: data}, nil
 	}
-	defer runtime.GC() // or the heap would grow to hold the next image beside this one
+	defer debug.FreeOSMemory() // or the next image would take its memory on top of this one's
 	scaled := upright(scale(img, sentSide), orientation(data))
 	for side := sentSide * 3 / 4; ; side = side * 3 / 4 {
 		fitted, err := encode(scaled, mediaType != "image/jpeg")

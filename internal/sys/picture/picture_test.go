@@ -10,6 +10,7 @@ import (
 	"image/jpeg"
 	"image/png"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -135,5 +136,19 @@ func TestFineDetailIsAveragedAndNotDropped(t *testing.T) {
 		if got := img.At(x, 0); got != (color.RGBA{100, 100, 100, 255}) {
 			t.Fatalf("pixel %d is %v", x, got)
 		}
+	}
+}
+
+func TestACheckedImageDoesNotStayInMemory(t *testing.T) {
+	const side = 6000
+	data := saved("png", black(side, side))
+	runtime.GC()
+	if _, err := Check(data); err != nil {
+		t.Fatal(err)
+	}
+	var memory runtime.MemStats
+	runtime.ReadMemStats(&memory)
+	if memory.HeapAlloc >= side*side {
+		t.Errorf("%d MB are still taken, and the next image would come on top", memory.HeapAlloc>>20)
 	}
 }
