@@ -58,7 +58,9 @@ func openParts(s *settings, attendance hub.Attendance) (p *parts, err error) {
 	}
 	p.groups = proc.NewGroups(filepath.Join(s.dir, layout.Run))
 	p.index = lookup.NewIndex(p.store)
-	local := computer.New(s.computerConfig(p.groups))
+	here := s.computerConfig(p.groups)
+	here.DataDir = s.dir
+	local := computer.New(here)
 	p.fleet = device.Open(s.deviceConfig(p.groups), local.Tools())
 	p.servers = mcplink.Open(s.dir, p.groups)
 	backend, jobs := newBackend(s, p.groups)

@@ -34,8 +34,8 @@ type capture struct {
 	saved        savedOutput
 }
 
-func newCapture(outputDir string, flooded func()) *capture {
-	c := &capture{flooded: flooded, saved: savedOutput{dir: outputDir}}
+func newCapture(config Config, flooded func()) *capture {
+	c := &capture{flooded: flooded, saved: savedOutput{config: config}}
 	c.terminal = safetext.NewTerminal(func(text []byte) { c.keep(c.redactor.Next(text)) })
 	return c
 }

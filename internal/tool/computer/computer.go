@@ -39,7 +39,19 @@ var (
 type Config struct {
 	WorkRoot  string // holds a work dir for each workspace
 	OutputDir string // holds the whole output of commands whose result was clipped
+	DataDir   string // of the open chat, if there is one: it is not made again if it goes
 	Groups    *proc.Groups
+}
+
+// makeDir makes a directory and its parents, short of a data dir that has been
+// moved: a new one would be in the way when that is put back.
+func (c Config) makeDir(dir string) error {
+	if c.DataDir != "" && strings.HasPrefix(dir, c.DataDir+"/") {
+		if _, err := os.Stat(c.DataDir); errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("the data dir %s is missing", c.DataDir)
+		}
+	}
+	return os.MkdirAll(dir, 0o700)
 }
 
 // A Computer runs commands and works on files. It is safe for concurrent use.
@@ -77,7 +89,7 @@ func (c *Computer) workDir(call tool.Call) (string, error) {
 		return "", fmt.Errorf("%q is not the name of a work dir", name)
 	}
 	dir := filepath.Join(c.config.WorkRoot, name)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	if err := c.config.makeDir(dir); err != nil {
 		return "", fmt.Errorf("cannot make the work dir %s: %s", dir, reason(err))
 	}
 	return dir, nil

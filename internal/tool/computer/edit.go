@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"mugen/internal/chat"
@@ -44,6 +45,9 @@ func (in editInput) list() ([]replacement, error) {
 	}
 	for i := range in.Edits {
 		in.Edits[i].Path = cmp.Or(in.Edits[i].Path, in.Path)
+	}
+	if in.Path != "" && !slices.ContainsFunc(in.Edits, func(r replacement) bool { return r.Path == in.Path }) {
+		return nil, errors.New("path is not that of any of the edits: give it inside each")
 	}
 	return in.Edits, nil
 }

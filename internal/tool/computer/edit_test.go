@@ -349,3 +349,34 @@ func TestAPathIsExpandedOrRefused(t *testing.T) {
 	r.must(os.Symlink("$REAL", r.path("link")))
 	r.contains(r.ok("edit", edits("link", "x", "y")), "+++ link -> $REAL\n")
 }
+
+func TestAPathThatWasSpeltForAShellMakesNoFile(t *testing.T) {
+	r := newRig(t)
+	for _, path := range []string{"$home/a", "$X/a", "`pwd`/a", `"~/a b"`, "'a'", " ~/a", "a\n", `my\ file`, `C:\Users\a`, `~\a`} {
+		r.fails("write", args{"path": path, "content": "x"}, "does not exist as written")
+	}
+	if made, _ := os.ReadDir(r.work); len(made) > 0 {
+		t.Errorf("made %v", made)
+	}
+	r.put("my file", "x")
+	r.fails("read", args{"path": `my\ file`}, `but has "my file"`)
+	for _, path := range []string{"Ana's (new) file", "$id.tsx", "~$notes.docx", "'90s.txt"} {
+		r.ok("write", args{"path": path, "content": "x"})
+	}
+}
+
+func TestAPathBesideTheEditsIsNotDropped(t *testing.T) {
+	r := newRig(t)
+	r.put("a", "x")
+	call := edits("a", "x", "y")
+	call["path"] = "b"
+	r.fails("edit", call, "path is not that of any")
+	call["path"] = "a"
+	r.ok("edit", call)
+}
+
+func TestAnAccentThatIsSpeltOtherwiseIsANearMiss(t *testing.T) {
+	r := newRig(t)
+	r.put("menu", "the\u0301 glace\u0301\n")
+	r.fails("edit", edits("menu", "th\u00e9 glac\u00e9", "tea"), "U+0301")
+}

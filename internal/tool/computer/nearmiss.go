@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 const (
@@ -108,7 +110,7 @@ func trigrams(text string) iter.Seq[trigram] {
 			if r <= ' ' || strings.ContainsRune("'\"`-", r) || r > unicode.MaxASCII && !unicode.IsLetter(r) {
 				continue
 			}
-			runes = [3]rune{runes[1], runes[2], unicode.ToLower(r)}
+			runes = [3]rune{runes[1], runes[2], plainLetter(r)}
 			starts = [3]int{starts[1], starts[2], at}
 			hash := uint16(runes[0]*1681 + runes[1]*41 + runes[2])
 			if runes[0] != 0 && !yield(trigram{span{starts[0], at + utf8.RuneLen(r)}, hash}) {
@@ -116,4 +118,12 @@ func trigrams(text string) iter.Seq[trigram] {
 			}
 		}
 	}
+}
+
+// plainLetter returns r in lower case, and without its accents.
+func plainLetter(r rune) rune {
+	if r > unicode.MaxASCII {
+		r, _ = utf8.DecodeRuneInString(norm.NFD.String(string(r)))
+	}
+	return unicode.ToLower(r)
 }

@@ -49,9 +49,9 @@ func (c *Computer) locate(call tool.Call, given string) (location, error) {
 		}
 		path = dir + "/" + name
 	}
-	if _, rest := existingPart(path); unexpanded().MatchString(rest) {
-		return location{}, fmt.Errorf("only ~ and $HOME are expanded, and %s does not exist as written; "+
-			"give the path itself or, if that is really its name, make it with the shell", path)
+	if _, rest := existingPart(path); unexpanded().MatchString(rest) || rest == name && leadingVariable().MatchString(rest) {
+		return location{}, fmt.Errorf("only ~ and $HOME are expanded, and %q does not exist as written%s; "+
+			"give the path itself or, if that is really its name, make it with the shell", path, nearestName(path))
 	}
 	if target, err := os.Readlink(path); err == nil {
 		name += " -> " + target
@@ -59,12 +59,25 @@ func (c *Computer) locate(call tool.Call, given string) (location, error) {
 	return location{path, name}, nil
 }
 
-// unexpanded matches what was most likely meant for a shell or a browser: $DIR,
-// ${dir}, $(pwd), %DIR%, ~nobody/ and file://. Names such as $id.tsx and
-// Outer$Inner.class are left alone.
+// unexpanded matches what was most likely meant for a shell, Windows or a browser.
+// Names such as $id.tsx and Outer$Inner.class are left alone.
 var unexpanded = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\$[A-Z][A-Z0-9_]+"?([-./]|$)|\$[{(]|^%[A-Z_]+%|^~[^/]*/|^[a-z]+://`)
+	return regexp.MustCompile(strings.Join([]string{
+		`\$[A-Z][A-Z0-9_]+"?([-./]|$)`, // $DIR
+		`\$[{(]`,                       // ${dir}, $(pwd)
+		"^`",                           // `pwd`
+		`^\s*~[^/]*/`,                  // ~nobody/
+		`^".*"$|^'.*'$`,                // in quotes
+		`\\ `,                          // my\ file
+		`\n$`,                          // a command's output, with its line end
+		`^%[A-Z_]+%`,                   // %DIR%
+		`^([A-Za-z]:|~|\.+)\\`,         // C:\dir
+		`^[a-z]+://`,                   // file://
+	}, "|"))
 })
+
+// leadingVariable matches $dir/ at the start of a path. Further in, it may be a web route.
+var leadingVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\$\w+/`) })
 
 // existingPart splits an absolute path after the last name in it that exists.
 func existingPart(path string) (existing, rest string) {
@@ -81,18 +94,21 @@ type missingFile struct{ path string }
 
 func (m missingFile) Unwrap() error { return fs.ErrNotExist }
 
-func (m missingFile) Error() string {
-	message := syscall.ENOENT.Error()
-	dir, rest := existingPart(m.path)
+func (m missingFile) Error() string { return syscall.ENOENT.Error() + nearestName(m.path) }
+
+// nearestName returns a clause that names what is there in place of the first
+// name that a path lacks, or "" if nothing comes near.
+func nearestName(path string) string {
+	dir, rest := existingPart(path)
 	name, _, _ := strings.Cut(rest, "/")
 	listing, err := os.Open(dir + "/")
 	if err != nil {
-		return message
+		return ""
 	}
 	defer listing.Close()
 	siblings, _ := listing.Readdirnames(maxSiblings)
 	if near, ok := tool.Nearest(name, siblings); ok {
-		return fmt.Sprintf("%s; %s/ has no %q, but has %q", message, dir, name, near)
+		return fmt.Sprintf("; %s/ has no %q, but has %q", dir, name, near)
 	}
-	return message
+	return ""
 }

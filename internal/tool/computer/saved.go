@@ -19,7 +19,7 @@ const (
 
 // A savedOutput is the file that keeps a clipped command's output whole.
 type savedOutput struct {
-	dir     string
+	config  Config
 	file    *os.File
 	offered int // bytes, of which only the first savedBytes are written
 	err     error
@@ -30,12 +30,13 @@ func (s *savedOutput) begin(first []byte) {
 	if s.file != nil || s.err != nil {
 		return
 	}
-	s.err = os.MkdirAll(s.dir, 0o700)
+	dir := s.config.OutputDir
+	s.err = s.config.makeDir(dir)
 	if s.err != nil {
 		return
 	}
-	prune(s.dir)
-	s.file, s.err = os.CreateTemp(s.dir, savedPrefix+time.Now().UTC().Format("20060102-150405.000")+"-*.txt")
+	prune(dir)
+	s.file, s.err = os.CreateTemp(dir, savedPrefix+time.Now().UTC().Format("20060102-150405.000")+"-*.txt")
 	s.add(first)
 }
 

@@ -60,6 +60,9 @@ func (c *Computer) shell(ctx context.Context, call tool.Call, in shellInput) too
 	if in.Timeout < 0 {
 		return tool.Failf("timeout cannot be negative.")
 	}
+	if strings.Contains(in.Command, "\x00") {
+		return tool.Failf(`Not run: a command cannot hold a NUL character. Have printf make it from \0.`)
+	}
 	if strings.Contains(in.Command, secret.Marker) {
 		return tool.Failf("Not run: %s is the placeholder for a credential, and the command would get it in place of the value. "+
 			"Have the command read the value from its file. If you mean the word itself, split it with quotes.", secret.Marker)
@@ -114,7 +117,7 @@ func (c *Computer) run(ctx context.Context, j job) tool.Result {
 
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	out := newCapture(c.config.OutputDir, func() { cancel(errFlood) })
+	out := newCapture(c.config, func() { cancel(errFlood) })
 	drain := collect(pipe, out)
 	cause := j.watch(ctx, process, out)
 	var exit error

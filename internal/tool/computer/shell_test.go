@@ -174,3 +174,7 @@ func TestOutcomes(t *testing.T) {
 		}
 	}
 }
+
+func TestACommandWithANULIsRefusedInWords(t *testing.T) {
+	newRig(t).fails("shell", args{"command": "echo a\x00b"}, "NUL")
+}
