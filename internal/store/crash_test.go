@@ -73,7 +73,9 @@ func (r *rig) contents(st *store.Store) contents {
 	all := contents{"log:": texts(r.T, st.Log("")), "log:" + agent: texts(r.T, st.Log(agent))}
 	node, _ := st.Node(chat.Leaf(0))
 	view, _ := st.LoadView()
-	all["node"], all["goal"], all["draft"] = []string{node.Text}, []string{view.Goal}, []string{st.Draft()}
+	draft, err := st.Draft()
+	r.must(err)
+	all["node"], all["goal"], all["draft"] = []string{node.Text}, []string{view.Goal}, []string{draft}
 	maps.DeleteFunc(all, func(_ string, texts []string) bool { return len(texts) == 0 || texts[0] == "" })
 	return all
 }

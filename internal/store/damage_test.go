@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"image/png"
+	"os"
 	"strings"
 	"testing"
 
@@ -108,4 +109,12 @@ func TestADamagedImageIsAFault(t *testing.T) {
 	r.wantWhole()
 	r.edit("docs/images/"+name, "IDAT", "IDAU")
 	r.wantIn(strings.Join(r.check(r.reader()).Faults, "\n"), name+" was edited or damaged")
+}
+
+func TestADraftThatCannotBeReadIsAnError(t *testing.T) {
+	r := smallChat(t).open()
+	r.must(os.Mkdir(r.Path("draft"), 0o700))
+	if _, err := r.Draft(); err == nil {
+		t.Error("it passes for no draft")
+	}
 }

@@ -96,9 +96,12 @@ func (s *Store) changeFile(name string, mu *sync.Mutex, change func(path string)
 }
 
 // Draft returns the unsent text of the input.
-func (s *Store) Draft() string {
-	data, _ := os.ReadFile(s.Path(layout.Draft)) // missing when there is none
-	return string(data)
+func (s *Store) Draft() (string, error) {
+	data, err := os.ReadFile(s.Path(layout.Draft))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", fmt.Errorf("cannot read the unsent input, and what you type will replace it: %w", err)
+	}
+	return string(data), nil
 }
 
 // SaveDraft keeps the unsent text of the input for the next start.

@@ -95,7 +95,7 @@ func Open(dir string, o Options) (*Store, error) {
 		return nil, errors.Join(err, s.release())
 	}
 	if lost := s.lostAtEnd(); lost > 0 {
-		s.warnOfMissing(fmt.Sprintf("its last %s, from id %d", chat.Counted(lost, "message"), s.Count()-lost))
+		s.warnOfMissing(fmt.Sprintf("its last part: %s, from id %d", chat.Counted(lost, "message"), s.Count()-lost))
 		s.saveCounts() // before the checkpoint, which may replace the only proof
 	}
 	s.log.Checkpoint()
@@ -135,12 +135,16 @@ func (s *Store) load(progress func(done, total int), damaged func(daylog.Damage)
 	s.log.Load()
 	s.tree.Load()
 	s.counts.raise("", s.indexedCount()) // the log had so many when its index was saved
-	hadAll := s.indexedCount() > 0 && !s.hasGaps()
+	hadAll, hadReach := s.indexedCount() > 0 && !s.hasGaps(), s.treeReach()
 	if err := s.catchUp(progress, damaged); err != nil {
 		return err
 	}
 	if hadAll && s.hasGaps() {
 		s.warnOfMissing("some messages that it had")
+	}
+	if s.treeReach() < hadReach {
+		s.warnings = append(s.warnings, "The tree is missing lines that it had, so the model will write them again. "+
+			"To spare that cost, quit and put tree/ back if a backup has it.")
 	}
 	return s.rewrites.load(s)
 }
@@ -214,13 +218,18 @@ func (s *Store) catchUp(progress func(done, total int), damaged func(daylog.Dama
 // countTreeReach takes the ids that only the tree still knows of, and reports
 // whether there were any.
 func (s *Store) countTreeReach() bool {
-	var reach int
-	s.tree.Inspect(func(c *treeCatalog) { reach = c.Reach })
+	reach := s.treeReach()
 	if reach <= s.Count() {
 		return false
 	}
 	s.counts.raise("", reach)
 	return true
+}
+
+// treeReach returns the first id that no line of the tree covers.
+func (s *Store) treeReach() (reach int) {
+	s.tree.Inspect(func(c *treeCatalog) { reach = c.Reach })
+	return reach
 }
 
 // counting turns steps into a running total.

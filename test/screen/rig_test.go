@@ -131,7 +131,9 @@ func (u *user) reader() *store.Store {
 func (u *user) draft() string {
 	st := u.reader()
 	defer st.Close()
-	return st.Draft()
+	text, err := st.Draft()
+	u.check(err)
+	return text
 }
 
 // sent returns the user's messages in the log.

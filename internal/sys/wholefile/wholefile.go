@@ -1,5 +1,10 @@
 // Package wholefile replaces a file whole or not at all, by way of a temporary
 // file beside it. What it writes is private to the user.
+//
+// Two packages need more, and do their own replacing. The store's disk passes each
+// step through a file system that tests can fail, under temporary names that its
+// layout lists. The computer's tools prepare several files before they commit
+// any, and keep each one's owner, attributes and hard links.
 package wholefile
 
 import (

@@ -21,10 +21,10 @@ type draft struct {
 	saving chan error // has the result of the last save, if there was one
 }
 
-func newDraft(st *store.Store) *draft {
+func newDraft(st *store.Store, text string) *draft {
 	timer := time.NewTimer(draftPause)
 	timer.Stop()
-	return &draft{due: timer.C, store: st, timer: timer, text: st.Draft()}
+	return &draft{due: timer.C, store: st, timer: timer, text: text}
 }
 
 // touch notes a change of the input.

@@ -75,11 +75,15 @@ func Run(ctx context.Context, c Config) (err error) {
 		return err
 	}
 	defer s.term.Close()
-	s.tabs, s.input, s.draft = newTabs(c.Store, s.theme), newInput(c), newDraft(c.Store)
-	s.input.Set(s.draft.text)
+	unsent, draftErr := c.Store.Draft()
+	s.tabs, s.input, s.draft = newTabs(c.Store, s.theme), newInput(c), newDraft(c.Store, unsent)
+	s.input.Set(unsent)
 	defer func() { err = errors.Join(err, s.draft.close(s.input.Text())) }()
 	s.tabs.apply(s.status)
 	s.introduce()
+	if draftErr != nil {
+		s.fail(draftErr)
+	}
 	s.draw(true)
 
 	s.tmux = tmux.Open()
