@@ -17,8 +17,24 @@ var ErrPlaceholder = errors.New(Marker + " is the placeholder for a credential, 
 // word in front of a marker says which.
 //
 // Any other marker is text, unless it is new and seems to stand for a credential
-// that is not known here: then the error is ErrPlaceholder.
+// that is not known here: then the error is ErrPlaceholder. So it is if a
+// credential gives way to a marker in capitals or with backslashes.
 func Restore(before, after string) (string, error) {
+	restored, err := restoreMarkers(before, after)
+	lost := func(value string) bool { return strings.Contains(before, value) && !strings.Contains(restored, value) }
+	if err == nil && slices.ContainsFunc(Values(), lost) && respeltMarkers(restored) > respeltMarkers(before) {
+		return "", ErrPlaceholder
+	}
+	return restored, err
+}
+
+// respeltMarkers counts what is a Marker but for letter case and backslashes.
+func respeltMarkers(text string) int {
+	plain := strings.ToLower(strings.ReplaceAll(text, `\`, ""))
+	return strings.Count(plain, Marker) - strings.Count(text, Marker)
+}
+
+func restoreMarkers(before, after string) (string, error) {
 	if !strings.Contains(after, Marker) {
 		return after, nil
 	}

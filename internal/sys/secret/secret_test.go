@@ -70,3 +70,15 @@ func TestRestore(t *testing.T) {
 		}
 	}
 }
+
+func TestARespeltPlaceholderDoesNotReplaceACredential(t *testing.T) {
+	const key = "dummy-key-for-tests"
+	t.Setenv("ANTHROPIC_API_KEY", key)
+	for after, refused := range map[string]bool{
+		"K=[REDACTED]\n": true, `K=\[redacted\]`: true, "K=<redacted>\n": false, "K=[redacted]\n# logs say [REDACTED]\n": false,
+	} {
+		if _, err := Restore("K="+key+"\n", after); (err != nil) != refused {
+			t.Errorf("%q gave the error %v", after, err)
+		}
+	}
+}
