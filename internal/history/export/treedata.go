@@ -41,8 +41,8 @@ type leaf struct {
 func leafOf(m chat.Message) leaf {
 	parts := m.Parts()
 	text := parts[0].Text
-	for _, part := range parts[1:] {
-		text += "\n" + part.Shown()
+	if len(parts) > 1 {
+		text += "\n" + parts[1].Shown()
 	}
 	return leaf{parts[0].Label(), secret.Redact(text), m.Date.Unix(), m.Images, m.More, m.Imported}
 }
