@@ -98,8 +98,8 @@ func (g *agents) advance(scene func() prompt.Scene) {
 		}
 	}
 	for _, a := range g.all {
-		if a.phase == proto.Queued && working < maxAgents && g.gate.admits(a.inbox.Sources()...) {
-			a.open(scene())
+		if a.phase == proto.Queued && working < maxAgents && g.gate.mayAnswer(&a.inbox) {
+			a.begin(scene())
 			working++
 		}
 	}
@@ -120,7 +120,7 @@ func (g *agents) stopAll() {
 	}
 }
 
-func (a *agent) open(scene prompt.Scene) {
+func (a *agent) begin(scene prompt.Scene) {
 	if a.view == nil {
 		a.view = new(a.keeper.Snap(model.Agent, a.store.Count()))
 	}
@@ -140,7 +140,7 @@ func (a *agent) steer() []chat.Message { return a.inbox.HandOver() }
 
 func (a *agent) finished(e ending) {
 	stopped := errors.Is(e.err, errStopped)
-	toldMore := len(a.inbox.Unread) > 0 // just as it was ending
+	toldMore := a.inbox.Due() // just as it was ending
 	switch {
 	case toldMore && e.err == nil:
 		a.replies = e.replies // one report will cover both

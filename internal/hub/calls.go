@@ -18,8 +18,8 @@ import (
 // and have no result yet.
 type calls struct {
 	*shared
-	agent string // whose log they are in
-	open  []*call
+	agent   string // whose log they are in
+	pending []*call
 }
 
 type call struct {
@@ -38,7 +38,7 @@ func (cs *calls) begin(ctx context.Context, m chat.Message, cuttable bool) (*cal
 	cs.showInChat(logged)
 	c := &call{Running: proto.Running{Call: logged, Since: time.Now()}, cuttable: cuttable}
 	c.ctx, c.cancel = context.WithCancelCause(ctx)
-	cs.open = append(cs.open, c)
+	cs.pending = append(cs.pending, c)
 	return c, nil
 }
 
@@ -53,7 +53,7 @@ func (cs *calls) showInChat(logged chat.Message) {
 func (cs *calls) showOutput(c *call) func(tail string) {
 	return func(tail string) {
 		show := func() {
-			if slices.Contains(cs.open, c) {
+			if slices.Contains(cs.pending, c) {
 				cs.outbox.put(proto.Output{Agent: cs.agent, Call: c.Call.ID, Tail: tail})
 			}
 		}
@@ -67,7 +67,7 @@ func (cs *calls) showOutput(c *call) func(tail string) {
 // end logs a call's result, with the names of its stored images.
 func (cs *calls) end(c *call, result tool.Result, images []string) {
 	c.cancel(nil)
-	cs.open = slices.DeleteFunc(cs.open, func(other *call) bool { return other == c })
+	cs.pending = slices.DeleteFunc(cs.pending, func(other *call) bool { return other == c })
 	if result.Failed && cs.workers.closing() {
 		result = interrupted("mugen quit while this call ran.\n" + result.Text)
 	}
@@ -96,7 +96,7 @@ func (cs *calls) recordResult(call int, took time.Duration, result tool.Result, 
 // cut has the cuttable calls return at once, and reports whether there were any.
 func (cs *calls) cut() bool {
 	found := false
-	for _, c := range cs.open {
+	for _, c := range cs.pending {
 		if c.cuttable {
 			c.cancel(tool.ErrCut)
 			found = true
@@ -106,13 +106,13 @@ func (cs *calls) cut() bool {
 }
 
 func (cs *calls) stop() {
-	for _, c := range cs.open {
+	for _, c := range cs.pending {
 		c.cancel(errStopped)
 	}
 }
 
 func (cs *calls) running() (all []proto.Running) {
-	for _, c := range cs.open {
+	for _, c := range cs.pending {
 		all = append(all, c.Running)
 	}
 	return all

@@ -38,21 +38,21 @@ func (c *checker) activity() proto.Activity {
 
 // advance starts a check that is due, or ends one that is no longer wanted.
 func (c *checker) advance(busy bool) {
-	wanted := !busy && c.gate.allows(inbox.Goal)
+	wanted := !busy && c.gate.goalInForce()
 	if c.cancel != nil && (!wanted || !c.goal.Checking()) {
 		c.endCheck()
 		c.goal.AbandonCheck()
 	}
 	if !wanted || !c.goal.Due() || !time.Now().Before(c.until) {
-		c.tryNow()
+		c.clearWait()
 	}
-	if wanted && c.goal.Due() && c.until.IsZero() && c.gate.admits(inbox.Goal) {
+	if wanted && c.goal.Due() && c.until.IsZero() && c.gate.mayCheckGoal() {
 		c.beginCheck()
 	}
 }
 
-// tryNow ends the wait for a limit, if there is one.
-func (c *checker) tryNow() { c.until = time.Time{} }
+// clearWait ends the wait for a limit, if there is one.
+func (c *checker) clearWait() { c.until = time.Time{} }
 
 func (c *checker) beginCheck() {
 	ctx, cancel := context.WithCancel(c.workers.ctx)
@@ -91,7 +91,7 @@ func (c *checker) failed(err error) {
 		c.until = announceLimit(c.shared, "", err)
 	}
 	if c.until.IsZero() {
-		c.gate.pause(inbox.Goal)
+		c.gate.pauseGoal()
 		c.journal.Notef("", "No goal check: %v. The goal stays: send a message to go on, or /halt.", err)
 	}
 }
@@ -102,7 +102,7 @@ func (c *checker) carryOut(d goal.Decision) {
 	case goal.Continue:
 		c.turn.deliver(inbox.Goal, c.turn.lastTicket, note)
 	case goal.Pause:
-		c.gate.pause(inbox.Goal)
+		c.gate.pauseGoal()
 		c.journal.Record("", note, nil)
 	case goal.Met:
 		c.journal.Record("", note, nil)

@@ -22,7 +22,7 @@ func (h *Hub) handle(command proto.Command) (receipt proto.Receipt, err error) {
 	case proto.SetGoal:
 		err = h.setGoal(c)
 	case proto.TakeBack:
-		receipt.TakenBack, err = h.turn.takeBack()
+		receipt.TakenBack, err = h.turn.takeBack(h.saveNow)
 	case proto.SendNow:
 		if h.turn.run == nil {
 			h.shells.cut()
@@ -35,6 +35,7 @@ func (h *Hub) handle(command proto.Command) (receipt proto.Receipt, err error) {
 	case proto.StopAll:
 		h.stopTurn()
 		h.agents.stopAll()
+		h.stopDeferred()
 	case proto.SetPick:
 		err = h.setPick(c.Pick)
 	case proto.SetPlan:
@@ -48,6 +49,9 @@ func (h *Hub) handle(command proto.Command) (receipt proto.Receipt, err error) {
 	}
 	if err != nil {
 		return proto.Receipt{}, err
+	}
+	if h.journal.Fault() != nil {
+		h.outbox.notice("While the disk fails, a stop or a change of mode, model or goal is not saved. If you quit first, the next start will not know of it.")
 	}
 	receipt.Ticket = h.tickets
 	return receipt, nil
@@ -76,8 +80,16 @@ func (h *Hub) setGoal(c proto.SetGoal) error {
 
 func (h *Hub) stopTurn() {
 	h.shells.stop()
-	h.gate.pause(inbox.Goal)
+	h.gate.pauseGoal()
 	h.turn.stop()
+}
+
+// stopDeferred stops the work that a one-off would leave for the next start.
+func (h *Hub) stopDeferred() {
+	for _, name := range h.deferred.names() {
+		noteStop(h.shared, name)
+	}
+	h.deferred = h.deferred.stopped()
 }
 
 func (h *Hub) setPick(pick chat.Pick) error {
@@ -89,7 +101,7 @@ func (h *Hub) setPick(pick chat.Pick) error {
 	h.chosen = pick
 	if otherModel { // a limit may be the old model's alone
 		h.turn.tryOtherModel()
-		h.checker.tryNow()
+		h.checker.clearWait()
 		for _, a := range h.agents.all {
 			a.tryOtherModel()
 		}

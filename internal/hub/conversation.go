@@ -95,7 +95,6 @@ func (c *conversation) deadline() time.Time {
 func (c *conversation) deliver(source inbox.Source, ticket proto.Ticket, m chat.Message) {
 	item := &inbox.Item{Source: source, Ticket: ticket, Message: m}
 	c.inbox.Add(item)
-	c.gate.resume(source)
 	c.journal.Record(c.agent, m, func(logged chat.Message) { item.Message, item.Logged = logged, true })
 }
 

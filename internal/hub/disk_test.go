@@ -17,7 +17,7 @@ import (
 
 // startOnSmallDisk starts a hub whose disk is full once it has done as many
 // operations as the result is set to.
-func (r *rig) startOnSmallDisk() (room *atomic.Int64) {
+func (r *rig) startOnSmallDisk(sync bool) (room *atomic.Int64) {
 	fsys, err := faultfs.New(filepath.Dir(r.dir))
 	r.must(err)
 	room = new(atomic.Int64)
@@ -28,7 +28,7 @@ func (r *rig) startOnSmallDisk() (room *atomic.Int64) {
 		}
 		return nil
 	})
-	r.options.FS, r.options.Sync = fsys, true
+	r.options.FS, r.options.Sync = fsys, sync
 	r.start()
 	return room
 }
@@ -41,7 +41,7 @@ func TestTheDiskFillsAtEveryPointOfATurn(t *testing.T) {
 				t.shell("two")
 				return t.answer("Both ran.")
 			})
-			room := r.startOnSmallDisk()
+			room := r.startOnSmallDisk(true)
 			room.Store(point)
 			refusal := r.try(proto.Send{Text: "run both"})
 			pass(time.Minute)
@@ -77,7 +77,7 @@ func TestWhatAFullDiskWillNotTakeIsHandedBackAtAQuit(t *testing.T) {
 			room.Store(0)
 			return t.answer("The answer.")
 		})
-		room = r.startOnSmallDisk()
+		room = r.startOnSmallDisk(true)
 		r.send("ask")
 		r.wantIn(fmt.Sprintf("%+v", r.hub.Status()), "the disk is full")
 		r.wantIn(fmt.Sprint(r.quit()), "the disk is full", "The answer.")

@@ -39,8 +39,7 @@ type stateFile struct {
 	work
 
 	Plan       bool                       `json:"plan,omitempty"`
-	Paused     []inbox.Source             `json:"paused,omitempty"`
-	GoalPaused bool                       `json:"goal_paused,omitempty"` // format 1 has this in place of Paused
+	GoalPaused bool                       `json:"goal_paused,omitempty"`
 	Shells     []int                      `json:"shells,omitempty"`
 	Held       []chat.Span                `json:"held,omitempty"`
 	SeenHeld   []chat.Span                `json:"seen_held,omitempty"`
@@ -64,8 +63,8 @@ func newFiles(st *store.Store) files {
 	return files{store: st, dir: dir}
 }
 
-// forget has the next save write both files.
-func (f *files) forget() { f.view, f.state = nil, nil }
+// markUnsaved has the next save write both files.
+func (f *files) markUnsaved() { f.view, f.state = nil, nil }
 
 // save writes what has changed: view.json first, which load relies on.
 func (f *files) save(s state, folds int) error {
@@ -83,7 +82,7 @@ func (f *files) save(s state, folds int) error {
 	}
 
 	file := &stateFile{
-		Dir: f.dir, work: s.work, Plan: s.plan, Paused: s.paused, Shells: s.shells,
+		Dir: f.dir, work: s.work, Plan: s.plan, GoalPaused: s.goalPaused, Shells: s.shells,
 		Held: view.Held, SeenHeld: seen.Held, Cuts: s.views.Cuts, Cached: s.cached,
 	}
 	if reflect.DeepEqual(file, f.state) {
@@ -101,7 +100,8 @@ func (f *files) save(s state, folds int) error {
 // loaded is the state in which the chat was left.
 type loaded struct {
 	state
-	copiedFrom string // the data dir that this one is a copy of, if it is one
+	cut        []string // the logs in which a call may lack its result
+	copiedFrom string   // the data dir that this one is a copy of, if it is one
 }
 
 // load reads both files, and tells the user of any damage. One that cannot be
@@ -111,7 +111,7 @@ func (f *files) load(out *outbox) (loaded, error) {
 	file, err := store.ReadJSON[stateFile](f.store, layout.State)
 	if errors.Is(err, store.ErrDamaged) {
 		out.notice(fmt.Sprintf("%v. Starting without it, in plan mode to be safe: /auto turns that off.", err))
-		file = stateFile{Plan: true, Paused: []inbox.Source{inbox.Goal}}
+		file = stateFile{Plan: true, GoalPaused: true}
 	} else if err != nil {
 		return loaded{}, fmt.Errorf("cannot take the chat up where it was left: %w", err)
 	}
@@ -120,7 +120,7 @@ func (f *files) load(out *outbox) (loaded, error) {
 	}
 
 	l := loaded{state: state{
-		chosen: view.Pick, plan: file.Plan, goal: view.Goal, cached: file.Cached, paused: file.Paused, shells: file.Shells, work: file.work,
+		chosen: view.Pick, plan: file.Plan, goal: view.Goal, cached: file.Cached, goalPaused: file.GoalPaused, shells: file.Shells, work: file.work,
 		views: summary.Views{
 			Chat: memory.Saved{Parts: view.Parts, Held: file.Held, Batch: view.Batch},
 			Seen: memory.Saved{Parts: view.Seen, Held: file.SeenHeld, Batch: view.SeenBatch},
@@ -130,14 +130,19 @@ func (f *files) load(out *outbox) (loaded, error) {
 	if file.Dir != f.dir {
 		l.copiedFrom = file.Dir
 	}
-	if hasView { // it is the newer, and the only one that another program keeps
+	if hasView { // it is written first, and is the only one that another program keeps
 		l.Turn, l.Agents = view.Turn, view.Agents
 	}
-	if file.GoalPaused {
-		l.paused = append(l.paused, inbox.Goal)
+	// Where a turn has ended and its pauses were not saved, it may have been stopped.
+	// That is so after a crash between the two files, and always in format 1.
+	crashedBetween := file.Turn && !l.Turn
+	if crashedBetween || file.Dir == "" && !l.Turn && len(l.Waiting) > 0 {
+		l.setPaused(true)
+		l.goalPaused = true
 	}
-	if len(l.Waiting) > 0 && !l.Turn { // their turn was stopped or failed, whether or not that got saved
-		l.paused = append(l.paused, inbox.User)
+	l.cut = slices.Concat(file.Agents, l.Agents, file.Stopped)
+	if file.Turn || l.Turn || len(file.Shells) > 0 {
+		l.cut = append(l.cut, "")
 	}
 	l.catchUp(f.store, file)
 	l.dropUnusable(f.store, out)
@@ -158,14 +163,18 @@ func (l *loaded) catchUp(st *store.Store, file stateFile) {
 		id = m.End()
 		delivered := func(w waiting) bool { return m.Kind == chat.User && m.Act != "" && m.Act == w.Act }
 		if i := slices.IndexFunc(l.Waiting, delivered); i >= 0 {
-			l.addUnread(m.ID, inbox.User)
-			l.goal = cmp.Or(l.Waiting[i].Goal, l.goal)
+			w := l.Waiting[i]
 			l.Waiting = slices.Delete(l.Waiting, i, i+1)
+			l.addUnread(m.ID, inbox.User, w.Paused)
+			l.goal = cmp.Or(w.Goal, l.goal)
+			if !w.Paused {
+				l.setPaused(false)
+				l.goalPaused = false
+			}
 		}
 		reported := func(name string) bool { return m.Kind == chat.Work && strings.HasPrefix(m.Text, reportHead(name)) }
 		if slices.ContainsFunc(file.Agents, reported) {
-			l.addUnread(m.ID, inbox.Report)
-			l.paused = slices.DeleteFunc(l.paused, func(s inbox.Source) bool { return s == inbox.Report })
+			l.addUnread(m.ID, inbox.Report, false)
 			l.Agents = slices.DeleteFunc(slices.Clone(l.Agents), reported)
 		}
 	}
@@ -182,6 +191,7 @@ func (l *loaded) dropUnusable(st *store.Store, out *outbox) {
 	}
 	unknown := func(name string) bool { return name != "" && !st.HasAgent(name) }
 	l.Stopped = slices.DeleteFunc(l.Stopped, unknown)
+	l.cut = slices.DeleteFunc(l.cut, unknown)
 	l.Agents = slices.DeleteFunc(l.Agents, func(name string) bool { return !st.HasAgent(name) })
 
 	for i := range l.Waiting {

@@ -9,7 +9,7 @@
 //
 // One goroutine runs the loop, and only it touches the hub's state, so there are
 // no locks. Each step of the loop changes some state, starts whatever the gate
-// then admits, and saves what changed. Events leave only after that: what a
+// then lets through, and saves what changed. Events leave only after that: what a
 // front end shows is already on disk.
 //
 // The Hub only routes commands and puts the steps in order. The work is done by
@@ -71,7 +71,7 @@ func New(config Config) (*Hub, error) {
 		return nil, err
 	}
 	h.keeper = summary.NewKeeper(h.store, last.views, config.Jobs)
-	h.resume(last)
+	h.restore(last)
 	h.feed.Publish(h.describe())
 	return h, nil
 }
@@ -139,10 +139,10 @@ func (h *Hub) loop() {
 	}
 }
 
-// advance has each part start what is due, as far as the gate admits it.
+// advance has each part start what is due, as far as the gate lets it.
 func (h *Hub) advance() {
 	if h.journal.Fault() != nil && !time.Now().Before(h.journal.RetryAt()) {
-		h.files.forget() // so that saving tries the disk even if nothing has changed
+		h.files.markUnsaved() // so that saving tries the disk even if nothing has changed
 		_ = h.saveNow()
 	}
 	_ = h.journal.Write(h.keeper.Survey)
@@ -151,7 +151,7 @@ func (h *Hub) advance() {
 	h.agents.advance(h.scene)
 	busy := h.turn.busy() || len(h.agents.all) > 0
 	h.checker.advance(busy)
-	if h.gate.admitsSummaries(busy) {
+	if h.gate.maySummarize(busy) {
 		startSummaries(h.shared)
 	}
 }
@@ -162,7 +162,7 @@ func (h *Hub) nextAlarm() (wait time.Duration, ok bool) {
 	if h.journal.Fault() != nil {
 		return time.Until(h.journal.RetryAt()), true
 	}
-	if !h.gate.open() {
+	if !h.gate.isOpen() {
 		return 0, false
 	}
 	times := append(h.agents.deadlines(), h.turn.deadline(), h.checker.until, h.keeper.Next(time.Now()))

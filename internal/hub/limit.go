@@ -48,7 +48,7 @@ func (c *conversation) reachLimit(limit error) {
 
 // checkLimit carries on if the limit that the conversation awaits has reset.
 func (c *conversation) checkLimit() {
-	if c.phase == proto.AwaitingLimit && !time.Now().Before(c.until) && c.gate.open() {
+	if c.phase == proto.AwaitingLimit && !time.Now().Before(c.until) && c.gate.isOpen() {
 		c.carryOn("The usage limit should have reset: go on.")
 	}
 }

@@ -2,7 +2,6 @@ package hub
 
 import (
 	"crypto/rand"
-	"slices"
 	"time"
 
 	"mugen/internal/hub/inbox"
@@ -13,11 +12,7 @@ import (
 // waits, and is logged only as it is handed over, so that until then it can be
 // taken back; save must then put it on the disk.
 func (t *turn) accept(item *inbox.Item, save func() error) error {
-	if item.Source == inbox.User {
-		item.Resumed = t.gate.resumeAll()
-	}
 	t.inbox.Wait(item)
-
 	var err error
 	if t.run == nil {
 		err = t.logWaiting()
@@ -26,74 +21,86 @@ func (t *turn) accept(item *inbox.Item, save func() error) error {
 		err = save()
 	}
 	if err != nil {
-		_, _ = t.takeBack()
+		t.inbox.TakeBack()
 		return refusef(proto.DiskFault, "%v", err)
 	}
-	if t.phase == proto.AwaitingLimit { // the user may know better: a bigger plan, another account
-		t.enter(proto.Queued, time.Time{})
-	}
+	t.tryDespiteLimit()
 	return nil
 }
 
-// logWaiting logs the waiting messages, unless they are paused.
+// tryDespiteLimit ends the wait for a limit, since the user may know better: a
+// bigger plan, another account.
+func (t *turn) tryDespiteLimit() {
+	if t.phase == proto.AwaitingLimit {
+		t.enter(proto.Queued, time.Time{})
+	}
+}
+
+// logWaiting logs the waiting messages, unless all of them are paused.
 func (t *turn) logWaiting() error {
-	for len(t.inbox.Waiting) > 0 && t.gate.allows(t.inbox.Waiting[0].Source) {
-		item := t.inbox.Waiting[0]
+	for item := t.inbox.NextToLog(); item != nil; item = t.inbox.NextToLog() {
 		logged, err := t.journal.Append("", item.Message)
 		if err != nil {
 			return err
 		}
-		item.Message = logged
+		item.Message, item.Logged = logged, true
 		t.received(item)
 	}
 	return nil
 }
 
-// received acts on a message of the user's that is now in the log.
+// received acts on a message that is now in the log, and so cannot be taken back.
 func (t *turn) received(item *inbox.Item) {
-	item.Logged = true
 	t.inbox.Add(item)
-	t.goal.UserSpoke()
 	if item.Goal != "" {
 		t.goal.Set(item.Goal)
-		t.gate.resume(inbox.Goal)
+	}
+	switch {
+	case item.Paused: // it only went ahead of a later message
+	case item.Source == inbox.User:
+		t.inbox.Unpause()
+		t.gate.unpauseGoal()
+		t.goal.UserSpoke()
+	case item.Goal != "":
+		t.gate.unpauseGoal()
 	}
 }
 
-// takeBack withdraws the newest waiting message, and pauses again what it resumed.
-func (t *turn) takeBack() (proto.Send, error) {
+// takeBack withdraws the newest waiting message, once save has taken it off the disk.
+func (t *turn) takeBack(save func() error) (proto.Send, error) {
 	item := t.inbox.TakeBack()
 	if item == nil {
 		return proto.Send{}, refusef(proto.NotFound, "no message is waiting")
 	}
-	t.gate.pause(item.Resumed...)
+	if err := save(); err != nil {
+		t.inbox.Wait(item)
+		return proto.Send{}, refusef(proto.DiskFault, "%v", err)
+	}
 	return proto.Send{Text: item.Message.Text, Images: item.Message.Images}, nil
 }
 
-// hurry gets the waiting messages to the model as soon as can be.
+// hurry gets the waiting messages to the model as soon as can be, paused or not.
 func (t *turn) hurry() {
-	waiting := len(t.inbox.Waiting) > 0
-	if waiting {
-		t.gate.resume(inbox.User)
+	waiting := t.inbox.Waiting()
+	if len(waiting) > 0 {
+		waiting[len(waiting)-1].Paused = false // the others go ahead of it
 	}
 	switch {
 	case t.run != nil && t.run.calls.cut():
 		t.run.hurried = true
-	case t.run != nil && waiting:
+	case len(waiting) == 0:
+	case t.run != nil:
 		t.conversation.stop() // without a pause, so the next turn starts at once
-	case t.phase == proto.AwaitingLimit && waiting:
-		t.enter(proto.Queued, time.Time{})
+	case t.logWaiting() == nil:
+		t.tryDespiteLimit()
 	}
 }
 
-// haltGoal drops the goal, and any that a waiting message would set.
+// haltGoal drops the goal, and any waiting message that would set one.
 func (t *turn) haltGoal() error {
-	setsGoal := func(item *inbox.Item) bool { return item.Goal != "" }
-	if t.goal.Text() == "" && !slices.ContainsFunc(t.inbox.Waiting, setsGoal) {
+	dropped := t.inbox.DropGoals()
+	if t.goal.Text() == "" && !dropped {
 		return refusef(proto.NotFound, "there is no goal")
-	}
-	for _, item := range t.inbox.Waiting {
-		item.Goal = ""
 	}
 	t.goal.Set("")
 	t.journal.Notef("", "Goal halted by the user.")

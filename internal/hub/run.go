@@ -137,7 +137,7 @@ func (c *conversation) said(text string) {
 // gets none: they open the next.
 func (c *conversation) betweenSteps() []chat.Message {
 	r := c.run
-	if r.outgrown() && !r.answered && len(r.calls.open) == 0 {
+	if r.outgrown() && !r.answered && len(r.calls.pending) == 0 {
 		r.cancel(errOutgrown)
 	}
 	if r.ctx.Err() != nil || r.outgrown() {

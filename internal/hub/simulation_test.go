@@ -1,6 +1,7 @@
 package hub_test
 
 import (
+	"errors"
 	"fmt"
 	"hash/fnv"
 	"math/rand/v2"
@@ -8,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -63,7 +65,8 @@ func simulate(t *testing.T, seed uint64) (history []string) {
 type simulation struct {
 	*rig
 	seed   uint64
-	dice   *rand.Rand // the user's
+	dice   *rand.Rand    // the user's
+	room   *atomic.Int64 // on the disk, in operations
 	serial int
 	calm   bool // the model has stopped misbehaving
 
@@ -83,7 +86,6 @@ type stopped int
 
 const (
 	nothing stopped = iota
-	theGoal         // and the waiting messages have been hurried on
 	theTurn         // and the goal; an agent's report may start another turn
 	everything
 )
@@ -144,9 +146,21 @@ func (s *simulation) run() {
 		return a.reply([]string{"yes", "no", "wait", "stuck", "?"}[a.dice.IntN(5)])
 	})
 	s.afterShell = func(command string) { awaitPhase(s.hash(command)) }
-	s.start()
+	s.room = s.startOnSmallDisk(false)
 	for range 30 {
-		s.act()
+		switch s.dice.IntN(28) {
+		case 0:
+			s.restart()
+		case 1:
+			s.crash()
+			s.start()
+		case 2:
+			s.oneOff()
+		case 3, 4:
+			s.fillDisk()
+		default:
+			s.act()
+		}
 		synctest.Wait()
 	}
 	s.locked(func() { s.calm = true })
@@ -163,36 +177,29 @@ func (s *simulation) run() {
 
 // act does one thing that a user might, whether or not it makes sense just now.
 func (s *simulation) act() {
-	switch s.dice.IntN(28) {
+	switch s.dice.IntN(25) {
 	case 0, 1, 2, 3, 4, 5:
 		s.sendToken(func(text string) proto.Command { return proto.Send{Text: long(text, s.dice.IntN(3)*400)} })
 	case 6, 7:
 		s.sendToken(func(text string) proto.Command { return proto.SetGoal{Text: text} })
 	case 8, 9:
 		s.takeBack()
-	case 10:
-		s.restart()
-	case 11:
-		s.crash()
-		s.start()
-	case 12:
-		s.oneOff()
-	case 13, 14:
+	case 10, 11:
 		s.sendNow()
-	case 15:
+	case 12:
 		s.do(proto.StopTurn{})
 		s.locked(func() { s.stopped = max(s.stopped, theTurn) })
-	case 16:
+	case 13:
 		s.do(proto.StopAll{})
 		s.locked(func() { s.stopped = everything })
-	case 17:
-		_ = s.try(proto.Halt{})
-	case 18:
+	case 14:
+		s.halt()
+	case 15:
 		s.do(proto.SetPlan{On: s.dice.IntN(3) == 0})
-	case 19:
+	case 16:
 		s.do(proto.SetPick{Pick: chat.Pick{Model: chat.ModelLabels()[s.dice.IntN(3)], Effort: "low"}})
-	case 20:
-		s.do(proto.RunShell{Command: s.command(s.dice)})
+	case 17:
+		_ = s.try(proto.RunShell{Command: s.command(s.dice)})
 	default:
 		time.Sleep(time.Duration(s.dice.IntN(1<<s.dice.IntN(9))) * time.Second)
 	}
@@ -201,21 +208,48 @@ func (s *simulation) act() {
 func (s *simulation) sendToken(command func(text string) proto.Command) {
 	message := sent{token: s.unique("token")}
 	s.locked(func() { message.before, s.stopped = s.stopped, nothing })
-	s.do(command(message.token))
-	s.sent = append(s.sent, message)
+	err := s.try(command(message.token))
+	synctest.Wait()
+	switch {
+	case err == nil:
+		s.sent = append(s.sent, message)
+	case errors.Is(err, &proto.Error{Code: proto.DiskFault}):
+		s.locked(func() { s.stopped = message.before })
+	default:
+		s.Fatal(err)
+	}
 }
 
-// sendNow counts as speaking the waiting messages.
+// sendNow counts as speaking the last waiting message again.
 func (s *simulation) sendNow() {
-	s.locked(func() {
-		for _, text := range s.hub.Status().Waiting {
-			s.stopped = min(s.stopped, theGoal)
-			if strings.HasPrefix(text, "/goal ") {
-				s.stopped = nothing
-			}
-		}
-	})
+	if len(s.hub.Status().Waiting) > 0 {
+		last := &s.sent[len(s.sent)-1]
+		s.locked(func() { last.before, s.stopped = max(last.before, s.stopped), nothing })
+	}
 	s.do(proto.SendNow{})
+}
+
+// halt withdraws the goals that wait.
+func (s *simulation) halt() {
+	for _, text := range s.hub.Status().Waiting {
+		if name := token.FindString(text); strings.HasPrefix(text, "/goal ") {
+			s.sent = slices.DeleteFunc(s.sent, func(m sent) bool { return m.token == name })
+			s.locked(func() { s.takenBack = append(s.takenBack, name) })
+		}
+	}
+	_ = s.try(proto.Halt{})
+}
+
+// fillDisk has the disk fill up at some point of the next few acts, and then
+// makes room.
+func (s *simulation) fillDisk() {
+	s.room.Store(s.dice.Int64N(8))
+	for range 3 {
+		s.act()
+		synctest.Wait()
+	}
+	s.room.Store(1 << 30)
+	pass(3 * time.Second)
 }
 
 func (s *simulation) takeBack() {
@@ -256,7 +290,7 @@ func (s *simulation) oneOff() {
 
 // checkMayRun wants nothing of stopped work to run until the user speaks.
 func (a *actor) checkMayRun(role model.Role) {
-	least, bound := map[model.Role]stopped{model.GoalCheck: theGoal, model.Turn: everything, model.Agent: everything}[role]
+	least, bound := map[model.Role]stopped{model.GoalCheck: theTurn, model.Turn: everything, model.Agent: everything}[role]
 	a.locked(func() {
 		if bound && a.stopped >= least && a.ctx.Err() == nil {
 			a.Errorf("work in the role %s runs after a stop", role)

@@ -4,7 +4,6 @@ import (
 	"reflect"
 	"time"
 
-	"mugen/internal/hub/inbox"
 	"mugen/internal/hub/proto"
 	"mugen/internal/prompt"
 )
@@ -27,7 +26,7 @@ func (h *Hub) describe() proto.Status {
 	view := h.keeper.Progress()
 	s := proto.Status{
 		Ready: h.gate.ready, Account: h.account, Pick: h.pick(), Plan: h.plan,
-		Goal: h.goal.Text(), GoalPaused: h.goal.Text() != "" && h.gate.isPaused(inbox.Goal),
+		Goal: h.goal.Text(), GoalPaused: h.goal.Text() != "" && h.gate.goalPaused,
 
 		Messages: h.store.Count(), ViewLines: view.Lines, ViewBytes: view.Bytes, ContextLeft: view.Room,
 		Unsummarized: view.Unsummarized, ImportLeft: view.ImportLeft, Summarizing: view.Working,
@@ -41,7 +40,7 @@ func (h *Hub) describe() proto.Status {
 	for _, a := range h.agents.all {
 		s.Agents = append(s.Agents, a.activity())
 	}
-	for _, item := range h.turn.inbox.Waiting {
+	for _, item := range h.turn.inbox.Waiting() {
 		s.Waiting = append(s.Waiting, item.Message.Text)
 	}
 	return s

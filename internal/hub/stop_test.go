@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -78,6 +79,9 @@ func TestAReportAfterAStopBringsNeitherWaitingMessagesNorTheGoalAlong(t *testing
 		r.do(proto.SetGoal{Text: "ship"}, proto.Send{Text: "then deploy"}, proto.StopTurn{})
 		pass(time.Hour)
 		r.wantLog("user:", "tool: spawn", "echo:", "tool: shell", "echo:", "note: Stopped", "work:", "unii: Done.")
+		if request := r.lastAsked(model.Turn); strings.Contains(request, "standing goal") {
+			t.Errorf("the model is told to pursue the goal:\n%s", request)
+		}
 		r.wantQuiet()
 	})
 }
@@ -118,7 +122,7 @@ func TestAGoalThatIsTakenBackOrHaltedWhileItWaitsIsNeverInForce(t *testing.T) {
 			r.start()
 			r.do(proto.Send{Text: "go"}, proto.SetGoal{Text: "rewrite it all"}, undo)
 			pass(time.Hour)
-			if goal := r.hub.Status().Goal; goal != "" || len(r.asked(model.GoalCheck)) > 0 {
+			if goal := r.hub.Status().Goal; goal != "" || len(r.asked(model.GoalCheck)) > 0 || strings.Contains(fmt.Sprint(r.log("")), "rewrite") {
 				t.Errorf("after %T the goal is %q", undo, goal)
 			}
 		})
@@ -266,4 +270,115 @@ func TestACopysUnfinishedWorkWaitsForTheUser(t *testing.T) {
 			r.wantIn(r.lastAsked(model.Turn), "standing goal: ship", "then deploy\n\ngo on")
 		})
 	}
+}
+
+// stopWithAReportUnread stops a turn whose first agent has reported, and whose
+// second, if it has one, reports ten minutes later.
+func (r *rig) stopWithAReportUnread(tasks string) {
+	r.script(model.Turn, func(t *talk) error {
+		t.call("spawn", `{"tasks":`+tasks+`}`)
+		return runs("sleep 6000", "")(t)
+	})
+	r.always(model.Agent, func(t *talk) error {
+		if strings.Contains(t.heard[0], "task: late") {
+			return runs("sleep 600", "Late report.")(t)
+		}
+		return runs("sleep 5", "Early report.")(t)
+	})
+	r.start()
+	r.send("go")
+	pass(time.Minute)
+	r.do(proto.StopTurn{})
+}
+
+func TestALaterReportDoesNotBringAPausedOneAlong(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.stopWithAReportUnread(`["early","late"]`)
+		pass(time.Hour)
+		if _, news, _ := strings.Cut(r.lastAsked(model.Turn), "Turn: "); !strings.Contains(news, "Late") || strings.Contains(news, "Early") {
+			t.Errorf("the turn is asked %q", news)
+		}
+		r.wantQuiet()
+	})
+}
+
+func TestAOneOffsAgentDoesNotUnpauseAnOlderReport(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.stopWithAReportUnread(`["early"]`)
+		r.attendance = hub.OneOff
+		r.restart()
+		r.script(model.Turn, spawns(1))
+		r.send("ask an agent")
+		pass(time.Hour)
+		r.attendance = hub.Person
+		r.wantQuiet()
+	})
+}
+
+func TestAOneOffCanStopWhatWasLeftRunning(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.script(model.Turn, runs("sleep 600", ""))
+		r.start()
+		r.do(proto.SetGoal{Text: "ship"}, proto.Send{Text: "then deploy"})
+		r.attendance = hub.OneOff
+		r.restart()
+		r.do(proto.StopAll{})
+		r.attendance = hub.Person
+		r.wantQuiet()
+	})
+}
+
+func TestAGoalDoesNotGoOnPastAMessageThatAFailureLeftWaiting(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.script(model.Turn, func(t *talk) error {
+			_ = sleep(t.ctx, 5)
+			return &model.Failure{Reason: "busy"}
+		})
+		r.start()
+		r.do(proto.SetGoal{Text: "ship"}, proto.Send{Text: "but not to prod"})
+		r.wantQuiet()
+	})
+}
+
+func TestAStopHoldsThroughACrashBetweenTheTwoFiles(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.afterShell = func(string) { time.Sleep(5 * time.Second) }
+		r.script(model.Turn, runs("sleep 600", ""))
+		r.start()
+		r.do(proto.SetGoal{Text: "ship"}, proto.Send{Text: "then deploy"})
+		before, err := os.ReadFile(filepath.Join(r.dir, "state.json"))
+		r.must(err)
+		r.do(proto.StopTurn{})
+		r.crash()
+		r.leave(string(before))
+		r.start()
+		r.wantLog("user: /goal", "tool:", "echo: error: interrupted")
+		r.wantQuiet()
+	})
+}
+
+func TestAMessageSentAfterAStopIsAnsweredThoughMugenQuitsAtOnce(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.script(model.Turn, lingers)
+		r.start()
+		r.do(proto.Send{Text: "go"}, proto.StopTurn{}, proto.Send{Text: "this instead"})
+		r.restart()
+		r.wantLog("user: go", "note: Stopped by the user", "user: this instead", "unii: Done.")
+	})
+}
+
+func TestOnAFullDiskATakeBackIsRefusedAndAStopSaysThatItIsNotSaved(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.script(model.Turn, runs("sleep 600", ""))
+		room := r.startOnSmallDisk(true)
+		r.send("build it", "then deploy")
+		room.Store(0)
+		if err := r.try(proto.TakeBack{}); err == nil || len(r.hub.Status().Waiting) != 1 {
+			t.Errorf("taking back gives %v", err)
+		}
+		r.do(proto.StopTurn{})
+		r.wantIn(fmt.Sprint(eventsOf[proto.Notice](r)), "is not saved")
+		room.Store(1 << 30)
+		r.wantQuiet()
+	})
 }

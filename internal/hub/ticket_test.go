@@ -65,7 +65,7 @@ func TestARefusalHasACode(t *testing.T) {
 				}
 			}
 		}
-		room := r.startOnSmallDisk()
+		room := r.startOnSmallDisk(true)
 		want(proto.Invalid, proto.Send{}, proto.SetGoal{Text: " "}, proto.RunShell{}, proto.SetPick{})
 		want(proto.NotFound, proto.TakeBack{}, proto.Halt{}, proto.StopAgent{Name: "Nobody"})
 		room.Store(0)

@@ -50,7 +50,7 @@ func newTurn(s *shared, g *goal.Goal) *turn {
 }
 
 // busy reports whether a turn is under way, or will be once the gate is open.
-func (t *turn) busy() bool { return t.phase != proto.Idle || t.gate.allows(t.inbox.Sources()...) }
+func (t *turn) busy() bool { return t.phase != proto.Idle || t.inbox.Due() }
 
 func (t *turn) activity() proto.Activity {
 	if t.phase == proto.Idle && t.busy() {
@@ -73,7 +73,7 @@ func (t *turn) warm() {
 // advance starts a run if there is something to answer.
 func (t *turn) advance(scene func() prompt.Scene) {
 	t.checkLimit()
-	if t.run != nil || t.phase == proto.AwaitingLimit || !t.gate.admits(t.inbox.Sources()...) {
+	if t.run != nil || t.phase == proto.AwaitingLimit || !t.gate.mayAnswer(&t.inbox) {
 		return
 	}
 	if t.logWaiting() != nil {
@@ -88,22 +88,22 @@ func (t *turn) advance(scene func() prompt.Scene) {
 			return
 		}
 	}
-	t.open(from, scene())
+	t.begin(from, scene())
 }
 
 // firstUnread returns where the unread messages at the end of the log begin.
 func (t *turn) firstUnread() int {
 	from := t.store.Count()
-	for _, item := range slices.Backward(t.inbox.Unread) {
-		if item.Message.End() == from {
+	for _, item := range slices.Backward(t.inbox.Unread()) {
+		if !item.Paused && item.Message.End() == from {
 			from = item.Message.ID
 		}
 	}
 	return from
 }
 
-// open starts a run whose view ends before the message from.
-func (t *turn) open(from int, scene prompt.Scene) {
+// begin starts a run whose view ends before the message from.
+func (t *turn) begin(from int, scene prompt.Scene) {
 	pick := t.pick()
 	known := !t.cached.At.IsZero()
 	if known && (time.Since(t.cached.At) > cacheLife || t.cached.Model != pick.Model) {
@@ -112,8 +112,10 @@ func (t *turn) open(from int, scene prompt.Scene) {
 	t.cached = cached{pick.Model, time.Now().Round(0)}
 	t.goal.TurnStarted()
 
-	scene.Goal = t.goal.Reminder()
-	request := prompt.Turn{View: t.keeper.Snap(model.Turn, from), Task: inbox.Messages(t.inbox.Task)}
+	if t.gate.goalInForce() {
+		scene.Goal = t.goal.Reminder()
+	}
+	request := prompt.Turn{View: t.keeper.Snap(model.Turn, from), Task: inbox.Messages(t.inbox.Task())}
 	request.New = t.inbox.HandOver()
 	t.start(pick, scene, func(ctx context.Context, scene prompt.Scene) ([]model.Block, error) {
 		request.Scene = scene
@@ -137,7 +139,7 @@ func (t *turn) steer() []chat.Message {
 		return nil // the next turn is another model's
 	}
 	_ = t.logWaiting() // what the disk refuses goes on waiting
-	if t.run.answered && len(t.inbox.Unread) > 0 {
+	if t.run.answered && t.inbox.Due() {
 		t.inbox.Answered()
 	}
 	return t.inbox.HandOver()
@@ -148,8 +150,8 @@ func (t *turn) stop() {
 	if !t.busy() {
 		return
 	}
-	t.gate.pause(inbox.User, inbox.Report)
 	t.conversation.stop()
+	t.inbox.Pause()
 }
 
 func (t *turn) finished(e ending) {
@@ -159,13 +161,16 @@ func (t *turn) finished(e ending) {
 	}
 	switch ended.Reason {
 	case proto.Answered:
-		t.goal.TurnAnswered()
+		t.goal.MakeDue()
 	case proto.Stopped:
 		noteStop(t.shared, turnName)
 	default:
 		ended.Failure = e.err.Error()
 		t.journal.Notef("", "No reply: %v. Send a message to try again.", e.err)
-		t.gate.pause(t.inbox.Sources()...)
+		t.inbox.Pause()
+		if len(t.inbox.Waiting()) > 0 { // they may change what the goal is to do
+			t.gate.pauseGoal()
+		}
 	}
 	t.cached.At = time.Now().Round(0)
 	t.lastTicket = e.newest

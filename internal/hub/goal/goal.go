@@ -1,7 +1,7 @@
 // Package goal decides when a standing goal is checked, and what follows from a
 // check's answer. It is a state machine, and touches no file, clock or model.
 //
-//	Set --> working --TurnAnswered--> due --BeginCheck--> checking --Judge--> dropped
+//	Set --> working -----MakeDue----> due --BeginCheck--> checking --Judge--> dropped
 //	           ^                                             |
 //	           +---------------- Judge: not met -------------+
 //
@@ -53,8 +53,8 @@ func (g *Goal) Reminder() string { return chat.Clip(g.text, reminderChars) }
 // TurnStarted makes a check that is due or running pointless.
 func (g *Goal) TurnStarted() { g.state = working }
 
-// TurnAnswered makes a check due.
-func (g *Goal) TurnAnswered() {
+// MakeDue asks for a check: a turn has answered, or mugen has started.
+func (g *Goal) MakeDue() {
 	if g.text != "" {
 		g.state = due
 	}

@@ -28,15 +28,15 @@ func TestACheckIsDueOnlyAfterAnAnsweredTurn(t *testing.T) {
 		do            func()
 		due, checking bool
 	}{
-		{do: g.TurnAnswered}, // there is no goal
+		{do: g.MakeDue}, // there is no goal
 		{do: func() { g.Set("pass") }},
-		{do: g.TurnAnswered, due: true},
+		{do: g.MakeDue, due: true},
 		{do: g.BeginCheck, checking: true},
 		{do: g.AbandonCheck, due: true},
 		{do: g.BeginCheck, checking: true},
 		{do: g.TurnStarted},
 		{do: g.AbandonCheck},
-		{do: g.TurnAnswered, due: true},
+		{do: g.MakeDue, due: true},
 		{do: func() { g.Set("another") }},
 	} {
 		step.do()

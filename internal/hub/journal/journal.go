@@ -122,5 +122,6 @@ func (j *Journal) Loss() error {
 	for _, e := range j.backlog {
 		lost.WriteString("\nnot logged: " + e.message.Shown())
 	}
+	lost.WriteString("\nThe next start goes on from the last state that was saved, without any stop since.")
 	return fmt.Errorf("%w%s", j.fault, lost.String())
 }

@@ -8,7 +8,8 @@ import "errors"
 // A Conn is a front end's connection to the hub. It is safe for concurrent use.
 type Conn interface {
 	// Do carries out a command. After an error, which is an *Error, nothing has
-	// happened. After success the outcome is saved, and Status shows it.
+	// happened. After success Status shows the outcome. That is saved too, unless
+	// the status has a DiskFault.
 	Do(Command) (Receipt, error)
 	// Typing says that the user is writing a message, so that its turn starts
 	// sooner. It does not block.

@@ -8,17 +8,18 @@ import (
 
 	"mugen/internal/chat"
 	"mugen/internal/hub/inbox"
+	"mugen/internal/store"
 	"mugen/internal/sys/home"
 )
 
-// resume takes the chat up where it was left.
-func (h *Hub) resume(last loaded) {
+// restore takes the chat up where it was left.
+func (h *Hub) restore(last loaded) {
 	h.chosen, h.plan, h.turn.cached = last.chosen, last.plan, last.cached
 	h.goal.Set(last.goal)
-	h.goal.TurnAnswered()
-	h.gate.pause(last.paused...)
+	h.goal.MakeDue()
+	h.gate.goalPaused = last.goalPaused
 
-	closeCutCalls(h.shared, last.state)
+	closeCutCalls(h.shared, last)
 	for _, agent := range last.Stopped {
 		noteStop(h.shared, cmp.Or(agent, turnName))
 	}
@@ -31,7 +32,7 @@ func (h *Hub) resume(last loaded) {
 		return
 	}
 
-	h.turn.restore(last.work)
+	h.turn.inbox = restoreInbox(h.store, last.work)
 	if len(last.names()) == 0 {
 		return
 	}
@@ -46,44 +47,35 @@ func (h *Hub) resume(last loaded) {
 	}
 }
 
-// names lists the conversations that were at work.
-func (w work) names() []string {
-	if w.Turn {
-		return append([]string{turnName}, w.Agents...)
-	}
-	return w.Agents
-}
-
 // leaveToOriginal treats a copy's unfinished work as stopped, since the original
 // may be doing it at this moment. It returns what is left to wait for the user.
 func leaveToOriginal(s *shared, last loaded) work {
-	s.gate.pause(inbox.User, inbox.Report, inbox.Goal)
+	s.gate.pauseGoal()
 	if names := last.names(); len(names) > 0 {
 		text := fmt.Sprintf("This chat was copied or moved from %s, so its unfinished work (%s) waits for the user. Send a message to go on.",
 			home.Shorten(last.copiedFrom), strings.Join(names, ", "))
 		s.journal.Notef("", "%s", text)
 	}
-	return work{Waiting: last.Waiting}
+	return last.stopped()
 }
 
-// restore fills the turn's inbox.
-func (t *turn) restore(w work) {
-	logged := func(id int) *inbox.Item {
-		m, err := t.store.Message(id)
-		if err != nil {
-			m = chat.Message{ID: id, Kind: chat.Note, Text: "A message for you could not be read back: " + err.Error()}
+func restoreInbox(st *store.Store, w work) inbox.Inbox {
+	logged := func(ids []int) (items []*inbox.Item) {
+		for _, id := range ids {
+			m, err := st.Message(id)
+			if err != nil {
+				m = chat.Message{ID: id, Kind: chat.Note, Text: "A message for you could not be read back: " + err.Error()}
+			}
+			source := cmp.Or(w.Sources[id], usualSource(m.Kind))
+			items = append(items, &inbox.Item{Source: source, Message: m, Logged: true, Paused: slices.Contains(w.Paused, id)})
 		}
-		return &inbox.Item{Source: cmp.Or(w.Sources[id], usualSource(m.Kind)), Message: m, Logged: true}
+		return items
 	}
-	for _, id := range w.Task {
-		t.inbox.Task = append(t.inbox.Task, logged(id))
-	}
-	for _, id := range w.Unread {
-		t.inbox.Add(logged(id))
-	}
+	var waiting []*inbox.Item
 	for _, m := range w.Waiting {
-		t.inbox.Wait(m.item())
+		waiting = append(waiting, m.item())
 	}
+	return inbox.Restore(waiting, logged(w.Unread), logged(w.Task))
 }
 
 // usualSource is the source of a message whose own was not saved.
@@ -99,12 +91,8 @@ func usualSource(kind chat.Kind) inbox.Source {
 
 // closeCutCalls gives a result to each call, and each of the user's commands,
 // that a crash left without one. None is run again.
-func closeCutCalls(s *shared, last state) {
-	logs := slices.Concat(last.Agents, last.Stopped)
-	if last.Turn || len(last.shells) > 0 {
-		logs = append(logs, "")
-	}
-	for _, agent := range logs {
+func closeCutCalls(s *shared, last loaded) {
+	for _, agent := range last.cut {
 		var commands []int
 		if agent == "" {
 			commands = last.shells
