@@ -17,7 +17,7 @@
             pname = "mugen";
             inherit version;
             src = self;
-            vendorHash = "sha256-TYR1sJPEsOhxgscMKxQvZ9mSG32Fxr1yEsX4pKLISAs=";
+            vendorHash = "sha256-9T19QABmevnZaJc7P2nvbHCOSHB7KOgeCjMiHDhp4Z4=";
             subPackages = [ "cmd/mugen" ];
             env.CGO_ENABLED = 0;
             ldflags = [ "-s" "-w" "-X main.version=${version}" ];

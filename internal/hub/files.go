@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -23,7 +23,6 @@ import (
 // a key for, and in state.json the rest.
 type files struct {
 	store *store.Store
-	dir   string // the data dir, without symbolic links
 
 	// What each file holds, to tell when it needs writing; nil if unknown.
 	view  *viewKey
@@ -58,11 +57,6 @@ type viewKey struct {
 	agents  []string
 }
 
-func newFiles(st *store.Store) files {
-	dir, _ := filepath.EvalSymlinks(st.Dir()) // it has just been opened
-	return files{store: st, dir: dir}
-}
-
 // markUnsaved has the next save write both files.
 func (f *files) markUnsaved() { f.view, f.state = nil, nil }
 
@@ -82,7 +76,7 @@ func (f *files) save(s state, folds int) error {
 	}
 
 	file := &stateFile{
-		Dir: f.dir, work: s.work, Plan: s.plan, GoalPaused: s.goalPaused, Shells: s.shells,
+		Dir: f.store.Dir(), work: s.work, Plan: s.plan, GoalPaused: s.goalPaused, Shells: s.shells,
 		Held: view.Held, SeenHeld: seen.Held, Cuts: s.views.Cuts, Cached: s.cached,
 	}
 	if reflect.DeepEqual(file, f.state) {
@@ -127,7 +121,7 @@ func (f *files) load(out *outbox) (loaded, error) {
 			Cuts: file.Cuts,
 		},
 	}}
-	if file.Dir != f.dir {
+	if !sameDir(file.Dir, f.store.Dir()) {
 		l.copiedFrom = file.Dir
 	}
 	if hasView { // it is written first, and is the only one that another program keeps
@@ -147,6 +141,12 @@ func (f *files) load(out *outbox) (loaded, error) {
 	l.catchUp(f.store, file)
 	l.dropUnusable(f.store, out)
 	return l, nil
+}
+
+func sameDir(a, b string) bool {
+	first, _ := os.Stat(a) // one that is gone is like no other
+	second, _ := os.Stat(b)
+	return os.SameFile(first, second)
 }
 
 // catchUp takes in what was logged after the file was saved. A crash can fall

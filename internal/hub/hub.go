@@ -58,7 +58,7 @@ func New(config Config) (*Hub, error) {
 	h.config.Backend = watchedBackend{config.Backend, h.shared}
 	h.journal = journal.New(h.store, h.wrote)
 	h.gate = newGate(h.workers, h.journal, config.Attendance)
-	h.files = newFiles(h.store)
+	h.files = files{store: h.store}
 
 	h.turn = newTurn(h.shared, &h.goal)
 	h.agents = &agents{shared: h.shared, chat: &h.turn.conversation}

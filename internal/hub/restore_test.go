@@ -164,3 +164,16 @@ func TestWhatFormat1LeftStoppedStaysStopped(t *testing.T) {
 		r.wantLog("user: /goal", "unii:", "note: The goal waits", "user: then deploy", "user: go on", "unii:", "note: Goal met.")
 	})
 }
+
+func TestAChatMovedBehindALinkCarriesOn(t *testing.T) {
+	withRig(t, func(r *rig) {
+		r.script(model.Turn, runs("sleep 600", ""))
+		r.start()
+		r.send("go")
+		r.stop()
+		r.must(os.Rename(r.dir, r.dir+"-moved"))
+		r.must(os.Symlink(r.dir+"-moved", r.dir))
+		r.start()
+		r.wantLog("user: go", "tool:", "echo:", "note: mugen restarted", "unii: Done.")
+	})
+}

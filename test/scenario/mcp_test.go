@@ -23,6 +23,7 @@ func TestUsingTheFilesystemServer(t *testing.T) {
 		shared, err := filepath.EvalSymlinks(u.TempDir())
 		u.must(err)
 		u.export("SHARED=" + shared)
+		testkit.Needs(u, "an MCP server from npm")
 		program := filepath.Join(testkit.Root(), ".tools/mcp/node_modules/.bin/mcp-server-filesystem")
 		u.write(u.path("mcp.json"), u.servers("files", program, "${SHARED}"))
 		mugen := u.start()

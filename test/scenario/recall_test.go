@@ -11,6 +11,7 @@ import (
 
 // The backends take turns at one chat, since it is slow to index.
 func TestAFactThatNoSummaryMentionsIsFound(t *testing.T) {
+	testkit.Slow(t)
 	t.Parallel()
 	const fact = "The spare key to the boathouse is under the zinc flowerpot."
 	dir := filepath.Join(t.TempDir(), "chat")

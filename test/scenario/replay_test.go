@@ -11,11 +11,13 @@ import (
 
 	"mugen/internal/chat"
 	"mugen/internal/memory"
+	"mugen/internal/testkit"
 	"mugen/internal/testkit/fakeapi"
 	"mugen/internal/testkit/trace"
 )
 
 func TestReplayingACodingChat(t *testing.T) {
+	testkit.Slow(t)
 	onBoth(t, func(u *user) {
 		u.export("MUGEN_SYNC=0", "MUGEN_TRANSCRIPTS=none", "MUGEN_JOBS=2")
 		first := "Keep this: «naïve» 缓存\t<b>&amp;</b> \\n " + chat.Flatten(prose(2000)) + "."

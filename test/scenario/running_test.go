@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"mugen/internal/chat"
+	"mugen/internal/testkit"
 )
 
 // A running mugen reads a pipe that the test holds open.
@@ -125,6 +126,7 @@ type process struct {
 
 // processes lists those that are alive.
 func (u *user) processes() (all []process) {
+	testkit.Needs(u, "ps")
 	out, err := exec.Command("ps", "-A", "-o", "pid=", "-o", "ppid=", "-o", "stat=", "-o", "comm=").Output()
 	u.must(err)
 	for line := range strings.Lines(string(out)) {

@@ -80,6 +80,7 @@ func (u *user) resources(pid int) (mb, files int) {
 }
 
 func TestLimitsHoldUnderAMemoryCap(t *testing.T) {
+	testkit.Slow(t)
 	needLinux(t)
 	onOne(t, "api", func(u *user) {
 		// capped runs a script in which "$0" is mugen, with 300 MB of data at most.

@@ -25,9 +25,7 @@ type tmux struct {
 // tmux starts mugen from a shell in tmux, after some commands of tmux's.
 func (u *user) tmux(height int, setup ...string) tmux {
 	const width = 80
-	if testing.Short() {
-		u.Skip("needs tmux")
-	}
+	testkit.Needs(u, "tmux")
 	if _, err := exec.LookPath("tmux"); err != nil {
 		u.Skip("tmux is not installed")
 	}

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"mugen/internal/testkit"
+
 	"github.com/tidwall/gjson"
 )
 
@@ -26,6 +28,7 @@ type browser struct {
 const hangGuard = 3 * time.Minute
 
 func browse(t *testing.T, path string) *browser {
+	testkit.Needs(t, "chromium")
 	program, err := exec.LookPath("chromium")
 	if err != nil {
 		t.Skip("chromium is not on PATH")

@@ -18,7 +18,7 @@ import (
 // structural are the keys whose values mugen chose, and needs in order to read the rest.
 var structural = []string{
 	"kind", "date", "act", "images", "agent", "agents", "work", "pick", record.ChecksumKey,
-	"dir", "sources", "paused", "resumed", "stopped",
+	"dir", "sources", "stopped",
 }
 
 // A copier copies one file without the secret, and every other byte as it is.

@@ -216,8 +216,8 @@ func TestAFolderThatCannotBeReadIsNotTakenForEmpty(t *testing.T) {
 }
 
 func TestTheStateKeepsItsMeaning(t *testing.T) {
-	const state = `{"dir":"/home/report/.mugen","sources":{"4":"report"},"paused":["report"],"stopped":["reporter"],` +
-		`"waiting":[{"text":%q,"piped":%d,"goal":%q,"resumed":["report"]}]}` + "\n"
+	const state = `{"dir":"/home/report/.mugen","sources":{"4":"report"},"paused":[4],"stopped":["reporter"],` +
+		`"waiting":[{"text":%q,"piped":%d,"goal":%q,"paused":true}]}` + "\n"
 	for secret, want := range map[string]string{
 		"report":         fmt.Sprintf(state, "my [redacted]\nis due\ndata", 3, "the [redacted]"),
 		"report\nis due": fmt.Sprintf(state, "my [redacted]\ndata", 2, "the report"),

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"sync"
 	"testing"
+
+	"mugen/internal/testkit"
 )
 
 // A Host has its own keys and home, behind a link that a test can pull or freeze.
@@ -28,9 +30,7 @@ type Host struct {
 
 // Start starts a host that has the binary mugen installed in ~/go/bin.
 func Start(tb testing.TB, mugen string) *Host {
-	if testing.Short() {
-		tb.Skip("needs sshd")
-	}
+	testkit.Needs(tb, "sshd")
 	h := &Host{tb: tb, dir: tb.TempDir(), Home: tb.TempDir()}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	h.must(err)

@@ -23,6 +23,7 @@ import (
 
 	"mugen/internal/chat"
 	"mugen/internal/sys/proc"
+	"mugen/internal/testkit"
 	"mugen/internal/tool"
 	"mugen/internal/tool/mcplink"
 )
@@ -107,9 +108,7 @@ func smallPNG() []byte {
 
 func TestARealServer(t *testing.T) {
 	program, _ := filepath.Abs("../../../.tools/mcp/node_modules/.bin/mcp-server-filesystem")
-	if testing.Short() {
-		t.Skip("needs a server from npm")
-	}
+	testkit.Needs(t, "an MCP server from npm")
 	if _, err := os.Stat(program); err != nil {
 		t.Fatal("@modelcontextprotocol/server-filesystem is not installed: run make test")
 	}

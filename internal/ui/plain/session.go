@@ -3,6 +3,7 @@ package plain
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"unicode/utf8"
 
@@ -138,6 +139,8 @@ func (s *session) run(ctx context.Context, in input) (quit bool) {
 	}
 	s.ticket = outcome.Ticket
 	switch {
+	case errors.Is(err, &proto.Error{Code: proto.DiskFault}) && s.status.DiskFault == "":
+		s.failed = true // the next status has the same words
 	case err != nil:
 		s.warn(err.Error())
 		s.failed = true

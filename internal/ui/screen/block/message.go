@@ -21,8 +21,8 @@ func userFrame(t *styled.Theme) (first, rest styled.Line, style styled.Style) {
 }
 
 func taskFrame(t *styled.Theme) (first, rest styled.Line, style styled.Style) {
-	const label = "task: "
-	return styled.Text(label, t.Agent), styled.Spaces(len(label)), t.Plain
+	label := styled.Text("task ❯ ", t.Agent)
+	return label, styled.Spaces(label.Width()), t.Plain
 }
 
 func replyFrame(t *styled.Theme) (first, rest styled.Line, style styled.Style) {

@@ -117,7 +117,7 @@ func TestOnlyTheUsersWordsLookLikeTheirs(t *testing.T) {
 	r.logAs("Ann", chat.Message{Kind: chat.User, Text: "dig"})
 	r.reopen("Ann")
 	r.logAs("Ann", chat.Message{Kind: chat.User, Text: "!deeper"})
-	r.wantText("task: dig\n\ntask: !deeper")
+	r.wantText("task ❯ dig\n\ntask ❯ !deeper")
 }
 
 func TestDirty(t *testing.T) {
