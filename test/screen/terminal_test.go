@@ -85,6 +85,7 @@ func TestSuspendAndResume(t *testing.T) {
 	tm.Await("λ kept", "auto")
 	tm.Send(ctrl('c'), ctrl('c'))
 	tm.Await("shell>")
+	tm.Until("mugen to end", u.chatIsFree) // the old prompt shows again before that
 }
 
 func TestSuspendWithNoShellCarriesOn(t *testing.T) {
