@@ -10,7 +10,7 @@ import (
 
 const (
 	// probe is a key that no program draws unless it was typed.
-	probe             = "Q"
+	probe             = "Z"
 	enter, backspace  = "\r", "\x7f"
 	clearLine, pageUp = "\x15", "\x1b[5~"
 	toTop, toEnd      = "\x1b<", "\x1b>"
