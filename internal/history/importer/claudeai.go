@@ -59,16 +59,41 @@ func addClaudeAIMessage(d draft, n node) {
 	default:
 		d.file.problem(d.file.line, fmt.Sprintf("the sender %.40q is neither human nor assistant, and is taken for the assistant", sender))
 	}
-	d.add(kind, n.id, paragraphs(texts), n.date)
+	words := paragraphs(texts)
+	addWithArtifacts(d, message{kind: kind, text: words, keyText: words, id: n.id, date: n.date}, blocks)
+}
+
+// addWithArtifacts adds a message and the artifacts among its blocks, as one. A
+// log that has its words alone gets only the artifacts, each as a reply.
+func addWithArtifacts(d draft, words message, blocks []gjson.Result) {
+	texts := []string{words.text}
+	var artifacts []message
 	for i, block := range blocks {
-		if block.Get("type").Str == "tool_use" {
-			d.add(chat.Reply, fmt.Sprint(n.id, "/artifact/", i), artifactText(block), n.date)
+		if text := artifactText(block); text != "" {
+			texts = append(texts, text)
+			id := fmt.Sprint(words.id, "/artifact/", i)
+			artifacts = append(artifacts, message{kind: chat.Reply, text: text, keyText: text, id: id, date: words.date})
 		}
+	}
+	if len(artifacts) == 0 {
+		d.addMessage(words)
+		return
+	}
+	whole := words
+	whole.text = paragraphs(texts)
+	whole.keyText, whole.unless = whole.text, words.key()
+	d.addMessage(whole)
+	for _, artifact := range artifacts {
+		artifact.unless = whole.key()
+		d.addMessage(artifact)
 	}
 }
 
 // artifactText returns what a tool call writes for the user to read, if anything.
 func artifactText(call gjson.Result) string {
+	if call.Get("type").Str != "tool_use" {
+		return ""
+	}
 	input := call.Get("input").Map()
 	title := cmp.Or(input["title"].Str, input["id"].Str)
 	switch tool := call.Get("name").Str; {

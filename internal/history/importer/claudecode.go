@@ -189,8 +189,8 @@ func (s *claudeSession) readHandedPlan(r claudeRecord, plan string, content gjso
 	s.enter(r, true)
 	whole := message{kind: chat.User, id: r.id, keyText: claudeKeyText(textsOf(content))}.key()
 	feedback := planFeedback(textOf(content), plan)
-	s.addMessage(message{kind: chat.Reply, id: r.id, text: plan, keyText: plan, date: r.date, partOf: whole})
-	s.addMessage(message{kind: chat.User, id: r.id, text: feedback, keyText: feedback, date: r.date, partOf: whole})
+	s.addMessage(message{kind: chat.Reply, id: r.id, text: plan, keyText: plan, date: r.date, unless: whole})
+	s.addMessage(message{kind: chat.User, id: r.id, text: feedback, keyText: feedback, date: r.date, unless: whole})
 }
 
 func (s *claudeSession) readQueuedCommand(r claudeRecord) {

@@ -90,7 +90,7 @@ type message struct {
 
 	id      string // tells it from others with the same text, and is the same in every copy of it
 	keyText string // stands for text in the key: see keytext.go
-	partOf  key    // if a log has this key, it has the text already, within a longer message
+	unless  key    // if a log has this key, it has the text already, in another form, and this is left out
 }
 
 func (m message) key() key { return keyOf(m.id, string(m.kind), fitted(m.kind, m.keyText)) }
@@ -128,7 +128,7 @@ func (d draft) addMessage(m message) (added bool) {
 	case !isToolTraffic(m.kind) && size > chat.MaxMessageBytes:
 		d.file.problem(d.file.line, "a message of over 16 MB comes in without its middle")
 	}
-	d.file.plan.spool.add(entry{m.key(), m.partOf, m.kind, m.date, fitted(m.kind, m.text)})
+	d.file.plan.spool.add(entry{m.key(), m.unless, m.kind, m.date, fitted(m.kind, m.text)})
 	d.dropped = append(d.dropped, false)
 	return true
 }

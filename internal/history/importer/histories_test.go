@@ -25,8 +25,10 @@ func forEachHistory(t *testing.T, test func(r *rig, name string, all, leftOut []
 			var all, leftOut []string
 			for line := range strings.Lines(string(want)) {
 				message := strings.ReplaceAll(strings.TrimSpace(line[1:]), `\n`, "\n")
-				all = append(all, message)
-				if line[0] == '+' {
+				if line[0] != '>' {
+					all = append(all, message)
+				}
+				if line[0] == '+' || line[0] == '>' {
 					leftOut = append(leftOut, message)
 				}
 			}

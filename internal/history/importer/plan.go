@@ -100,7 +100,7 @@ func (p *Plan) messages(c *conversation, take func(key) bool) iter.Seq2[chat.Mes
 				yield(chat.Message{}, err)
 				return
 			}
-			logged := !e.date.After(c.loggedUntil) || p.keys.has(e.partOf)
+			logged := !e.date.After(c.loggedUntil) || p.keys.has(e.unless)
 			if logged || !take(e.key) {
 				continue
 			}

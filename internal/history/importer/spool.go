@@ -25,7 +25,7 @@ type spool struct {
 
 // An entry is a message in the spool.
 type entry struct {
-	key, partOf key
+	key, unless key
 	kind        chat.Kind
 	date        time.Time // zero if the source gave none
 	text        string
@@ -49,7 +49,7 @@ func newSpool(dir string) (*spool, error) {
 }
 
 func (s *spool) add(e entry) {
-	h := header{e.key, e.partOf, e.date.UnixMilli(), uint32(len(e.text)), uint8(slices.Index(chat.Kinds, e.kind))}
+	h := header{e.key, e.unless, e.date.UnixMilli(), uint32(len(e.text)), uint8(slices.Index(chat.Kinds, e.kind))}
 	_ = binary.Write(s.out, binary.LittleEndian, h)
 	_, _ = s.out.WriteString(e.text)
 	s.size += int64(binary.Size(h) + len(e.text))
