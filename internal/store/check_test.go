@@ -116,7 +116,8 @@ func TestCheckBesideAWriter(t *testing.T) {
 		var err error
 		for id := 4; id < 400 && err == nil; id++ {
 			text := strings.Repeat("long ", 1000)
-			if _, err = r.Append(chat.Message{Kind: chat.User, Text: text}); err == nil {
+			_, err = r.Append(chat.Message{Kind: chat.User, Text: text})
+			if err == nil {
 				err = r.AddNodes(chat.Node{Span: chat.Leaf(id), Text: "short"})
 			}
 		}
