@@ -150,10 +150,10 @@ func (a *agent) finished(e ending) {
 		}
 		noteStop(a.shared, a.agent)
 	case e.err != nil:
-		a.group.chat.deliver(inbox.Report, e.newest, a.report(append(e.replies, "failed: "+e.err.Error())))
+		a.group.chat.deliver(inbox.Report, inbox.Newest(e.tickets), a.report(append(e.replies, "failed: "+e.err.Error())))
 		toldMore = false // it would only fail again
 	default:
-		a.group.chat.deliver(inbox.Report, e.newest, a.report(e.replies))
+		a.group.chat.deliver(inbox.Report, inbox.Newest(e.tickets), a.report(e.replies))
 	}
 
 	if toldMore {

@@ -83,7 +83,7 @@ func (g *agents) runTell(ctx context.Context, _ tool.Call, in tellInput) tool.Re
 func (g *agents) unlessStopped(ctx context.Context, work func() string) (result tool.Result) {
 	g.workers.await(func() {
 		if ctx.Err() != nil {
-			result = interrupted("this call was not run.")
+			result = notRun()
 		} else {
 			result.Text = work()
 		}

@@ -130,3 +130,6 @@ func callMessage(asked model.ToolCall) chat.Message {
 func interrupted(how string) tool.Result {
 	return tool.Interrupted("interrupted: " + how)
 }
+
+// notRun returns the result of a call that a stop or a quit came before.
+func notRun() tool.Result { return interrupted("this call was not run.") }

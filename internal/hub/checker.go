@@ -43,10 +43,12 @@ func (c *checker) advance(busy bool) {
 		c.endCheck()
 		c.goal.AbandonCheck()
 	}
-	if !wanted || !c.goal.Due() || !time.Now().Before(c.until) {
-		c.clearWait()
+	due := wanted && c.goal.Due()
+	if due && time.Now().Before(c.until) {
+		return
 	}
-	if wanted && c.goal.Due() && c.until.IsZero() && c.gate.mayCheckGoal() {
+	c.clearWait()
+	if due && c.gate.mayCheckGoal() {
 		c.beginCheck()
 	}
 }

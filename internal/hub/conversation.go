@@ -2,6 +2,7 @@ package hub
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"time"
 
@@ -59,7 +60,6 @@ type ending struct {
 	err     error // nil if it was answered; errStopped if the user stopped it
 	replies []string
 	tickets []proto.Ticket // of the messages that it dealt with
-	newest  proto.Ticket   // of those; work that follows from this carries it on
 }
 
 func (c *conversation) workspace() string { return cmp.Or(c.agent, tool.MainWorkspace) }
@@ -121,7 +121,7 @@ func (c *conversation) stop() {
 func (c *conversation) runEnded(err error) {
 	r := c.run
 	if err != nil && r.ctx.Err() != nil {
-		err = r.cause()
+		err = context.Cause(r.ctx)
 		c.said(r.streamed.String()) // the user has read it
 	}
 	r.cancel(nil)
@@ -155,8 +155,7 @@ func (c *conversation) finish(err error) {
 	if err == nil && len(c.replies) == 0 {
 		err = errSilent
 	}
-	e := ending{err: err, replies: c.replies, newest: c.inbox.Ticket()}
-	e.tickets = c.inbox.Finish()
+	e := ending{err, c.replies, c.inbox.Finish()}
 	c.enter(proto.Idle, time.Time{})
 	c.replies, c.overflows, c.stopping = nil, 0, false
 	c.owner.finished(e)

@@ -54,7 +54,7 @@ func (h host) Call(ctx context.Context, asked model.ToolCall) tool.Result {
 		case <-ctx.Done():
 		}
 	}
-	return interrupted("this call was not run.")
+	return notRun()
 }
 
 // begin logs a call, on the loop, and returns what to run for it. The call is
@@ -77,7 +77,7 @@ func (h host) permit(asked model.ToolCall) tool.Tool {
 	i := slices.IndexFunc(r.tools, func(t tool.Tool) bool { return t.Name == asked.Name })
 	switch {
 	case r.ctx.Err() != nil:
-		return refuse(interrupted("this call was not run."))
+		return refuse(notRun())
 	case r.hurried:
 		return refuse(interrupted("this call was not run, because the user cut in."))
 	case i < 0:

@@ -41,8 +41,6 @@ type run struct {
 	firstSize, maxSize int // of its prompts, in tokens
 }
 
-func (r *run) cause() error { return context.Cause(r.ctx) }
-
 func (r *run) grewMuch() bool { return r.maxSize > r.firstSize+minShedTokens }
 
 func (r *run) outgrown() bool { return r.maxSize > maxPromptTokens && r.grewMuch() }

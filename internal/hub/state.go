@@ -96,12 +96,12 @@ func (w *work) setPaused(paused bool) {
 // stopped returns what a stop of everything would leave of w.
 func (w work) stopped() work {
 	left := work{Waiting: slices.Clone(w.Waiting)}
+	left.setPaused(true)
 	for _, id := range w.Unread {
 		if w.Sources[id] == inbox.Report || slices.Contains(w.Paused, id) {
 			left.addUnread(id, w.Sources[id], true)
 		}
 	}
-	left.setPaused(true)
 	return left
 }
 

@@ -173,7 +173,7 @@ func (t *turn) finished(e ending) {
 		}
 	}
 	t.cached.At = time.Now().Round(0)
-	t.lastTicket = e.newest
+	t.lastTicket = inbox.Newest(e.tickets)
 	t.outbox.put(ended)
 }
 

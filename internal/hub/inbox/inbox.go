@@ -141,8 +141,12 @@ func (b *Inbox) Finish() []proto.Ticket {
 }
 
 // Ticket returns the newest ticket that the work deals with, or zero.
-func (b *Inbox) Ticket() (newest proto.Ticket) {
-	for _, ticket := range b.tickets {
+func (b *Inbox) Ticket() proto.Ticket { return Newest(b.tickets) }
+
+// Newest returns the newest of some tickets, or zero. Work that follows from a
+// piece of work carries that one on.
+func Newest(tickets []proto.Ticket) (newest proto.Ticket) {
+	for _, ticket := range tickets {
 		newest = max(newest, ticket)
 	}
 	return newest
